@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { UserError } from '../../shared/errors';
+import { acceptSettings } from './settings';
+
+const program = new Command('vitalgate').description(
+  "Turns a hospital's event feeds into few, timely alerts. Research software, and no approved medical device.",
+);
+
+// Each command declares its options here and imports its work only when it runs, which keeps --help quick.
+acceptSettings(program);
+
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit(0);
+});
+
+program.parseAsync().catch((error: unknown) => {
+  const fromSystem = error instanceof Error && 'syscall' in error;
+  console.error(error instanceof UserError || fromSystem ? `vitalgate: ${error.message}` : error);
+  process.exit(1);
+});
