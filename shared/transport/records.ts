@@ -1,0 +1,93 @@
+/** The largest value that is published or decoded. Kafka's default limit of 1 MiB is raised to fit it. */
+export const MAX_VALUE_BYTES = 4 * 1024 * 1024;
+
+/**
+ * Records as spans of one buffer, so that a batch costs no object for each. A start of -1 stands for a null key or
+ * value. The arrays may be longer than `count`.
+ */
+export interface Records {
+  readonly count: number;
+  readonly bytes: Buffer;
+  readonly keyStarts: readonly number[];
+  readonly keyEnds: readonly number[];
+  readonly valueStarts: readonly number[];
+  readonly valueEnds: readonly number[];
+  /** In ms: when the record, or the input that it follows from, entered the log. */
+  readonly timestamps: readonly number[];
+}
+
+export interface FetchedRecords extends Records {
+  readonly offsets: readonly number[];
+  /** The offset to read from next. */
+  readonly next: number;
+  /** The end of the log when this was read. */
+  readonly end: number;
+}
+
+/** Writes a value into `bytes` at `start` and returns where it ends. An end past the buffer asks for more room. */
+export interface ValueWriter<Value> {
+  write(value: Value, bytes: Buffer, start: number): number;
+}
+
+const RAW_BYTES: ValueWriter<Buffer> = {
+  write(value, bytes, start) {
+    value.copy(bytes, start);
+    return start + value.length;
+  },
+};
+
+/** Gathers records in one growing buffer. */
+export class RecordsBuilder implements Records {
+  count = 0;
+  /** How much of `bytes` is in use. */
+  size = 0;
+  bytes = Buffer.allocUnsafe(1024);
+  readonly keyStarts: number[] = [];
+  readonly keyEnds: number[] = [];
+  readonly valueStarts: number[] = [];
+  readonly valueEnds: number[] = [];
+  readonly timestamps: number[] = [];
+
+  /** Encodes `value` in place. A topic's `Codec` is such a writer. */
+  add<Value>(key: string, value: Value, writer: ValueWriter<Value>, timestamp: number): void {
+    this.reserve(this.size + 3 * key.length);
+    const keyEnd = this.size + this.bytes.write(key, this.size);
+    let end = writer.write(value, this.bytes, keyEnd);
+    while (end > this.bytes.length) {
+      this.reserve(end);
+      end = writer.write(value, this.bytes, keyEnd);
+    }
+    const index = this.count++;
+    this.keyStarts[index] = this.size;
+    this.keyEnds[index] = this.valueStarts[index] = keyEnd;
+    this.valueEnds[index] = this.size = end;
+    this.timestamps[index] = timestamp;
+  }
+
+  addBytes(key: string, value: Buffer, timestamp: number): void {
+    this.add(key, value, RAW_BYTES, timestamp);
+  }
+
+  /** Keeps the buffer for the next batch. */
+  clear(): void {
+    this.count = this.size = 0;
+  }
+
+  private reserve(length: number): void {
+    if (length <= this.bytes.length) return;
+    const larger = Buffer.allocUnsafe(2 * length);
+    this.bytes.copy(larger);
+    this.bytes = larger;
+  }
+}
+
+export function keyAt(records: Records, index: number): string | null {
+  const start = records.keyStarts[index];
+  return start < 0 ? null : records.bytes.toString('utf8', start, records.keyEnds[index]);
+}
+
+/** A view of the batch's buffer, not a copy. */
+export function valueAt(records: Records, index: number): Buffer | null {
+  const start = records.valueStarts[index];
+  return start < 0 ? null : records.bytes.subarray(start, records.valueEnds[index]);
+}
