@@ -1,0 +1,3 @@
+declare const stopSharedServers: () => Promise<void>;
+
+export default () => stopSharedServers();
