@@ -31,6 +31,8 @@ export default defineConfig(
       '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
     },
   },
+  // AssemblyScript inlines on request only through decorators, which TypeScript allows only in classes.
+  { files: ['shared/helstm/assembly/**'], rules: { '@typescript-eslint/no-extraneous-class': 'off' } },
   forbid('schemas/**', ['shared', 'services', ...outside], 'Schemas stand on nothing else in the project.'),
   forbid('shared/**', ['services', ...outside], 'shared/ may import only shared/ and schemas/.'),
   ...services.map((name) =>

@@ -21,13 +21,17 @@ export const MOVEMENTS: ReadonlySet<string> = new Set([
   DEATH,
 ]);
 
+/** Has no value: its time is the date of birth. It gives an age to any stay that has none. */
+export const BIRTH = 'birth';
+export const SEX = 'sex';
+export const HEART_RATE = 'heart-rate';
 /** In years. */
 export const AGE = 'age';
 /** In blood, serum or plasma, in mmol/L. */
 export const POTASSIUM = 'potassium';
 
 /** Facts about the patient that hold for a whole stay, as opposed to measurements. */
-export const DESCRIPTORS: ReadonlySet<string> = new Set([AGE, 'sex', 'height', 'icu-type']);
+export const DESCRIPTORS: ReadonlySet<string> = new Set([AGE, SEX, 'height', 'icu-type']);
 
 export type EventDetails = Partial<Omit<ClinicalEvent, 'type' | 'value' | 'time'>>;
 

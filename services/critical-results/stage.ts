@@ -1,0 +1,122 @@
+import type { Alert, ClinicalMessage } from '../../schemas/records';
+import { isOpen, Ledger } from '../../shared/alerts/ledger';
+import { DEATH, DISCHARGE, MOVEMENTS, LOCATION, POTASSIUM, UNREADABLE_POTASSIUM } from '../../shared/events/event';
+import type { PatientState, SavedState, Stage, StateChange } from '../../shared/stage/stage';
+import { storedFormat } from '../../shared/stage/stored-format';
+import { Chart } from '../../shared/stays/chart';
+import { readLog, saveCharts } from '../../shared/stays/chart-log';
+import { CLOSING_MS } from '../../shared/stays/stay';
+import { decide, type Situation } from './decide';
+import { findingOf, type Limits } from './limits';
+
+const heads = storedFormat<{ since: number; lastKnown: number; ledger: Buffer }>('critical-results state', 1, [
+  { name: 'since', type: 'double' },
+  { name: 'lastKnown', type: 'double' },
+  { name: 'ledger', type: 'bytes' },
+]);
+
+/** Alerts on measured potassium. It needs no model and no stay, so nothing that stops scoring can stop it. */
+export function criticalResultsStage(limits: Limits): Stage<'clinical-events', 'alerts.potassium'> {
+  return {
+    name: 'critical-results',
+    input: 'clinical-events',
+    output: 'alerts.potassium',
+    recalls: true,
+    keepMs: CLOSING_MS,
+    open: (_, saved) => new CriticalResults(limits, saved),
+  };
+}
+
+function isResult(type: string): boolean {
+  return type === POTASSIUM || type === UNREADABLE_POTASSIUM;
+}
+
+class CriticalResults implements PatientState<ClinicalMessage, Alert> {
+  /** Potassium results, and the movements that tell where to find the patient. */
+  private chart = new Chart();
+  private readonly ledger: Ledger;
+  /** When the chart was last emptied, and when the last message came. */
+  private since = -Infinity;
+  private lastKnown = -Infinity;
+  private replacesLog = false;
+  /** Whether the results or the limits may have changed since the last decision. */
+  private undecided = false;
+
+  constructor(
+    private readonly limits: Limits,
+    saved?: SavedState,
+  ) {
+    const head = saved && heads.decode(saved.head);
+    this.ledger = new Ledger(head?.ledger);
+    if (!head) return;
+    this.since = head.since;
+    this.lastKnown = head.lastKnown;
+    readLog(saved.log, (event, known) => this.chart.add(event, known));
+    this.chart.takeUnsaved();
+    this.undecided = true;
+  }
+
+  step(message: ClinicalMessage, emit: (alert: Alert) => void): void {
+    this.catchUp(message);
+    if (!this.undecided) return;
+    this.undecided = false;
+    const { ledger, limits, since } = this;
+    ledger.forgetBefore(since);
+    const results = this.chart.timeline.events().filter(({ type }) => isResult(type));
+    for (const danger of ['high', 'low', 'unreadable'] as const) {
+      if (ledger.alerts.length === 0 && !results.some((result) => findingOf(result, limits) === danger)) continue;
+      for (const alert of decide(danger, { results, limits, since, context: this.context(message) }, ledger))
+        emit(alert);
+    }
+  }
+
+  catchUp({ events, known }: ClinicalMessage): void {
+    // A settled state may have been deleted by now, so one that was not must act the same.
+    if (known > this.lastKnown + CLOSING_MS && this.isSafe()) {
+      this.chart = new Chart();
+      this.since = known;
+      this.replacesLog = true;
+    }
+    this.lastKnown = Math.max(this.lastKnown, known);
+    for (const event of events) {
+      if (isResult(event.type)) this.undecided = this.chart.add(event, known) < Infinity || this.undecided;
+      else if (MOVEMENTS.has(event.type)) this.chart.add(event, known);
+    }
+  }
+
+  recall(alert: Alert): void {
+    if (alert.basis === 'measured') this.ledger.record(alert);
+  }
+
+  save(): StateChange {
+    const { since, lastKnown, replacesLog } = this;
+    this.replacesLog = false;
+    return {
+      head: heads.encode({ since, lastKnown, ledger: this.ledger.save() }),
+      log: saveCharts(this.chart),
+      replacesLog,
+    };
+  }
+
+  isSettled(): boolean {
+    return this.isSafe() && !this.ledger.alerts.some(isOpen);
+  }
+
+  /** Whether the newest results that show anything are within the limits. */
+  private isSafe(): boolean {
+    const telling = this.chart.timeline
+      .events()
+      .filter((event) => isResult(event.type) && findingOf(event, this.limits) !== 'doubtful');
+    const newest = telling.at(-1)?.time;
+    return telling.every((result) => result.time !== newest || findingOf(result, this.limits) === 'within');
+  }
+
+  private context({ patient, known }: ClinicalMessage): Situation['context'] {
+    const movements = this.chart.timeline.events().filter(({ type }) => MOVEMENTS.has(type));
+    const left = movements.findLast(({ type }) => type === DISCHARGE || type === DEATH)?.time ?? -Infinity;
+    const current = movements.filter(({ time }) => time > left);
+    const place = current.findLast(({ type }) => type === LOCATION)?.value;
+    const stay = current.findLast((movement) => movement.stay !== null)?.stay ?? null;
+    return { patient, stay, known, unit: place?.category ?? null, bed: place?.text ?? null };
+  }
+}

@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { messageOf, UserError } from '../errors';
+import { decodeTensors, encodeTensors, type Floats } from './safetensors';
+
+const FOLDER_FORMAT = 1;
+const MANIFEST = 'model.json';
+const WEIGHTS = 'weights.safetensors';
+const CARD = 'card.md';
+
+const envelope = z.looseObject({ format: z.number(), kind: z.string(), weightsSha256: z.string() });
+
+export interface ModelFolder<Manifest> {
+  /** The kind and a digest of the manifest and the weights, so that any change to either gives a new id. */
+  id: string;
+  manifest: Manifest;
+  tensors: Record<string, Floats>;
+}
+
+function sha256(data: Buffer | string): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+export function writeModelFolder(
+  folder: string,
+  kind: string,
+  manifest: object,
+  tensors: Record<string, Floats>,
+): void {
+  const weights = encodeTensors(tensors);
+  const fields = Object.entries({ format: FOLDER_FORMAT, kind, weightsSha256: sha256(weights), ...manifest });
+  // A line for each field, or for each item of a list, keeps the file short and its changes readable.
+  const lines = fields.map(([name, value]: [string, unknown]) =>
+    Array.isArray(value)
+      ? `  "${name}": [\n${value.map((item) => `    ${JSON.stringify(item)}`).join(',\n')}\n  ]`
+      : `  "${name}": ${JSON.stringify(value)}`,
+  );
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, WEIGHTS), weights);
+  writeFileSync(join(folder, MANIFEST), `{\n${lines.join(',\n')}\n}\n`);
+}
+
+export function writeCard(folder: string, card: string): void {
+  writeFileSync(join(folder, CARD), card);
+}
+
+export function damagedModel(folder: string, cause: string): UserError {
+  return new UserError(`the model folder ${folder} is damaged: ${cause}. Copy it again, or train a new one.`);
+}
+
+export function readModelFolder<Manifest>(
+  folder: string,
+  kind: string,
+  schema: z.ZodType<Manifest>,
+): ModelFolder<Manifest> {
+  function read(name: string): Buffer {
+    try {
+      return readFileSync(join(folder, name));
+    } catch (error) {
+      throw new UserError(`cannot read the model in ${folder}: ${messageOf(error)}`);
+    }
+  }
+
+  function parse<T>(shape: z.ZodType<T>, value: unknown): T {
+    const result = shape.safeParse(value);
+    if (result.success) return result.data;
+    const [{ path, message }] = result.error.issues;
+    throw damagedModel(folder, `${[MANIFEST, path.join('.'), message].filter(Boolean).join(': ')}`);
+  }
+
+  const text = new TextDecoder().decode(read(MANIFEST));
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    throw damagedModel(folder, `${MANIFEST} is not valid JSON`);
+  }
+  const found = parse(envelope, json);
+  if (found.format !== FOLDER_FORMAT) {
+    throw new UserError(`the model in ${folder} has format ${found.format}, and this release reads ${FOLDER_FORMAT}`);
+  }
+  if (found.kind !== kind)
+    throw new UserError(`${folder} holds a ${found.kind} model, where a ${kind} model is needed`);
+  const weights = read(WEIGHTS);
+  if (sha256(weights) !== found.weightsSha256) throw damagedModel(folder, `${WEIGHTS} does not match its checksum`);
+  const id = `${kind}-${sha256(JSON.stringify(json)).slice(0, 12)}`;
+  return { id, manifest: parse(schema, json), tensors: decodeTensors(weights) };
+}

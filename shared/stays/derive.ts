@@ -1,0 +1,166 @@
+import type { ClinicalEvent } from '../../schemas/records';
+import {
+  ADMISSION,
+  AGE,
+  BIRTH,
+  clinicalEvent,
+  DEATH,
+  DESCRIPTORS,
+  DISCHARGE,
+  ICU_ADMISSION,
+  ICU_DISCHARGE,
+  LOCATION,
+  MOVEMENTS,
+  SEX,
+} from '../events/event';
+import { DAY_MS } from '../time';
+import { CLOSING_MS, type Stay, stayOf } from './stay';
+import type { Timeline } from './timeline';
+import { compare } from './versions';
+
+/** A patient who is back in intensive care within this, as from an operation, keeps their hour zero. */
+const RETURN_MS = DAY_MS;
+const AGE_CAP_YEARS = 90;
+
+/** The order of movements at one instant: a patient leaves before arriving, and ICU entry has the last word. */
+const MOVEMENT_ORDER = [ICU_DISCHARGE, DISCHARGE, ADMISSION, LOCATION, ICU_ADMISSION, DEATH];
+
+function byMovementOrder(a: ClinicalEvent, b: ClinicalEvent): number {
+  return a.time - b.time || MOVEMENT_ORDER.indexOf(a.type) - MOVEMENT_ORDER.indexOf(b.type);
+}
+
+export type IcuTest = (unit: string) => boolean;
+
+/** Event types that shape or describe a stay, as opposed to measuring the patient. */
+export const FRAME_TYPES: ReadonlySet<string> = new Set([...MOVEMENTS, ...DESCRIPTORS, BIRTH]);
+
+/** Whether an event holds for all of the patient's stays, and belongs to none. */
+export function isLifelong({ type, id, stay }: ClinicalEvent): boolean {
+  return type === BIRTH || (type === SEX && id === SEX && stay === null);
+}
+
+/** Finds a patient's stays from their standing events: those that frame stays, in time order, and the measurements. */
+export function deriveStays(patient: string, frame: ClinicalEvent[], measurements: Timeline, isIcu: IcuTest): Stay[] {
+  const stays: Stay[] = [];
+  const events = frame.filter((event) => !isLifelong(event));
+  const movements = events.filter(({ type }) => MOVEMENTS.has(type)).sort(byMovementOrder);
+  const points = measurements.times
+    .map((time, row) => ({ time, stay: measurements.visitAt(row) }))
+    .concat(events)
+    .sort((a, b) => a.time - b.time);
+  const movesOf = new Map<Stay, ClinicalEvent[]>();
+
+  function open(visit: string | null, time: number): Stay {
+    const stay = newStay(visit, time);
+    stays.push(stay);
+    stays.sort((a, b) => a.began - b.began || compare(a.visit, b.visit));
+    movesOf.set(stay, []);
+    return stay;
+  }
+
+  function move(stay: Stay, movement: ClinicalEvent): void {
+    movesOf.get(stay)?.push(movement);
+    stay.admitted = true;
+    if (stay.died || (movement.type !== DEATH && movement.type !== DISCHARGE)) return;
+    stay.ended = movement.time;
+    stay.died = movement.type === DEATH;
+  }
+
+  // Visit ids say the most, then movements without one, and last the bare times of the other events.
+  for (const { stay: visit, time } of points) {
+    if (visit !== null) (stayOf(stays, visit, time) ?? open(visit, time)).newest = time;
+  }
+  for (const movement of movements) {
+    const stay = movement.stay === null ? undefined : stayOf(stays, movement.stay, movement.time);
+    if (stay) move(stay, movement);
+  }
+  for (const movement of movements.filter(({ stay }) => stay === null)) {
+    const stay = stayOf(stays, null, movement.time);
+    move(stay && !beginsAnother(movement, stay, movesOf.get(stay) ?? []) ? stay : open(null, movement.time), movement);
+  }
+  // Events that lead up to a stay, as in an emergency room, are its beginning.
+  for (const { stay: visit, time } of points.toReversed()) {
+    const next = stayOf(stays, visit, time) ? undefined : stays.find(({ began }) => began > time);
+    if (next && next.began <= time + CLOSING_MS) next.began = time;
+  }
+  for (const { stay: visit, time } of points) {
+    const stay = stayOf(stays, visit, time) ?? open(null, time);
+    stay.newest = Math.max(stay.newest, time);
+  }
+
+  const names = new Set(stays.map(({ visit }) => visit));
+  for (const stay of stays) {
+    if (stay.visit === null)
+      stay.name = freeName(`${patient}/${new Date(stay.began).toISOString().slice(0, 10)}`, names);
+    locate(stay, (movesOf.get(stay) ?? []).sort(byMovementOrder), isIcu);
+    const own = events.filter((event) => DESCRIPTORS.has(event.type) && stayOf(stays, event.stay, event.time) === stay);
+    describe(stay, [...frame.filter(isLifelong), ...own]);
+  }
+  return stays;
+}
+
+function newStay(visit: string | null, time: number): Stay {
+  return {
+    name: visit ?? '',
+    visit,
+    began: time,
+    newest: time,
+    ended: null,
+    died: false,
+    admitted: false,
+    hourZero: time,
+    inIcu: null,
+    leftIcu: null,
+    unit: null,
+    bed: null,
+    descriptors: [],
+  };
+}
+
+/** An arrival after a discharge starts a new stay, as does a second admission. */
+function beginsAnother({ type, time }: ClinicalEvent, stay: Stay, earlier: ClinicalEvent[]): boolean {
+  if (stay.died || (type !== ADMISSION && type !== ICU_ADMISSION && type !== LOCATION)) return false;
+  if (stay.ended !== null && time >= stay.ended) return type !== LOCATION;
+  return type === ADMISSION && earlier.some((other) => other.type === ADMISSION && other.time < time);
+}
+
+function freeName(wanted: string, taken: Set<string | null>): string {
+  let name = wanted;
+  for (let count = 2; taken.has(name); count++) name = `${wanted}/${count}`;
+  taken.add(name);
+  return name;
+}
+
+/** Follows the stay's movements to where the patient lies. */
+function locate(stay: Stay, movements: ClinicalEvent[], isIcu: IcuTest): void {
+  stay.hourZero = stay.began;
+  for (const { type, time, value } of movements) {
+    let inIcu = stay.inIcu;
+    if (type === ICU_ADMISSION || type === ICU_DISCHARGE) inIcu = type === ICU_ADMISSION;
+    if (type === LOCATION) {
+      stay.unit = value.category;
+      stay.bed = value.text;
+      if (value.category !== null) inIcu = isIcu(value.category);
+    }
+    if (inIcu && !stay.inIcu && time > (stay.leftIcu ?? -Infinity) + RETURN_MS) stay.hourZero = time;
+    if (stay.inIcu && !inIcu) stay.leftIcu = time;
+    stay.inIcu = inIcu;
+  }
+}
+
+/** Later facts replace earlier ones. */
+function describe(stay: Stay, facts: ClinicalEvent[]): void {
+  const newest = new Map<string, ClinicalEvent>();
+  for (const fact of facts) {
+    if (fact.type !== BIRTH) newest.set(fact.type, fact);
+    else newest.set(AGE, clinicalEvent(AGE, { number: ageAt(fact.time, stay.hourZero) }, stay.hourZero));
+  }
+  stay.descriptors = [...newest.values()].sort((a, b) => compare(a.type, b.type));
+}
+
+function ageAt(birth: number, time: number): number {
+  const birthday = new Date(birth);
+  const years = new Date(time).getUTCFullYear() - birthday.getUTCFullYear();
+  const reached = birthday.setUTCFullYear(birthday.getUTCFullYear() + years) <= time;
+  return Math.min(Math.max(reached ? years : years - 1, 0), AGE_CAP_YEARS);
+}

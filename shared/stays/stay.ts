@@ -1,0 +1,57 @@
+import type { ClinicalEvent } from '../../schemas/records';
+import { DAY_MS } from '../time';
+
+/** A stay closes this long after its end or, if it had no admission, after its last event. Nothing amends it then. */
+export const CLOSING_MS = 7 * DAY_MS;
+
+/** An event without a visit id still joins a stay that ended within this before it. */
+const AFTERMATH_MS = DAY_MS;
+
+export interface Stay {
+  /** The visit id or, without one, the patient and the first day. */
+  name: string;
+  visit: string | null;
+  /** The times of its earliest and latest events. */
+  began: number;
+  newest: number;
+  /** The time of death or discharge. */
+  ended: number | null;
+  died: boolean;
+  /** Whether a movement placed the patient in hospital, so that silence does not end the stay. */
+  admitted: boolean;
+  /** The latest ICU entry, else `began`. */
+  hourZero: number;
+  /** Null where no movement tells. */
+  inIcu: boolean | null;
+  /** When the patient last left intensive care. */
+  leftIcu: number | null;
+  unit: string | null;
+  bed: string | null;
+  /** The newest event of each descriptor, in the order of their types. */
+  descriptors: ClinicalEvent[];
+}
+
+function covers(stay: Stay, time: number): boolean {
+  if (time < stay.began) return false;
+  if (stay.ended !== null) return time <= stay.ended;
+  return stay.admitted || time <= stay.newest + CLOSING_MS;
+}
+
+/** The stay that an event belongs to: by visit id, else by time. `stays` are in the order in which they began. */
+export function stayOf(stays: readonly Stay[], visit: string | null, time: number): Stay | undefined {
+  if (visit !== null) return stays.find((stay) => stay.visit === visit);
+  let found: Stay | undefined;
+  for (const stay of stays) if (covers(stay, time) && (stay.admitted || !found?.admitted)) found = stay;
+  return (
+    found ??
+    stays.findLast(({ ended, died }) => ended !== null && time > ended && (died || time <= ended + AFTERMATH_MS))
+  );
+}
+
+/** Whether a message that became known at `known` is too late for the stay. */
+export function isClosed(stay: Stay, stays: readonly Stay[], known: number): boolean {
+  if (stay.ended !== null) return known > stay.ended + CLOSING_MS;
+  if (known <= stay.newest + CLOSING_MS) return false;
+  // An admitted patient may go a week without data. But a later admission shows that a discharge went missing.
+  return !stay.admitted || stays.some((other) => other.admitted && other.began > stay.newest);
+}
