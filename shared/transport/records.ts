@@ -1,5 +1,5 @@
-/** The largest value that is published or decoded. Kafka's default limit of 1 MiB is raised to fit it. */
-export const MAX_VALUE_BYTES = 4 * 1024 * 1024;
+/** The largest value that is published or decoded. With its key, it fits Kafka's default limit of 1 MiB. */
+export const MAX_VALUE_BYTES = 1_000_000;
 
 /**
  * Records as spans of one buffer, so that a batch costs no object for each. A start of -1 stands for a null key or
@@ -51,7 +51,7 @@ export class RecordsBuilder implements Records {
   /** Encodes `value` in place. A topic's `Codec` is such a writer. */
   add<Value>(key: string, value: Value, writer: ValueWriter<Value>, timestamp: number): void {
     this.reserve(this.size + 3 * key.length);
-    const keyEnd = this.size + this.bytes.write(key, this.size);
+    const keyEnd = writeKey(key, this.bytes, this.size);
     let end = writer.write(value, this.bytes, keyEnd);
     while (end > this.bytes.length) {
       this.reserve(end);
@@ -79,6 +79,13 @@ export class RecordsBuilder implements Records {
     this.bytes.copy(larger);
     this.bytes = larger;
   }
+}
+
+/** For a short ASCII key, a loop costs less than the call into Node. */
+function writeKey(key: string, bytes: Buffer, start: number): number {
+  let bits = 0;
+  for (let index = 0; index < key.length; index++) bits |= bytes[start + index] = key.charCodeAt(index);
+  return start + (bits < 0x80 ? key.length : bytes.write(key, start));
 }
 
 export function keyAt(records: Records, index: number): string | null {

@@ -1,0 +1,107 @@
+import type Broker from 'kafkajs/src/broker';
+import { SECOND_MS } from '../../time';
+import type { RedisConnection } from '../redis/connect';
+import { RedisStore } from '../redis/store';
+import { retry } from '../retry';
+import type { Claim, StageTopics } from '../transport';
+import { Appender } from './appender';
+import { type Cluster, Lane, type Route } from './cluster';
+import { isRefusedForNow, isTransient } from './errors';
+import { KafkaLog, PATIENCE_MS } from './log';
+import type { Compression } from './options';
+
+/** A dead worker's open transaction holds back its output partition's readers until a takeover, or for this long. */
+const TRANSACTION_LIMIT_MS = 10 * SECOND_MS;
+
+export interface ClaimSetting {
+  cluster: Cluster;
+  redis: RedisConnection;
+  stage: StageTopics;
+  compression: Compression;
+}
+
+/** Fences the partition's earlier owners, and runs `work` as its only one. */
+export async function withClaim(
+  { cluster, redis, stage, compression }: ClaimSetting,
+  partition: number,
+  revoked: AbortSignal,
+  work: (claim: Claim) => Promise<void>,
+): Promise<void> {
+  const { clusterId } = await retry(() => cluster.refresh(), { isTransient, limitMs: PATIENCE_MS, signal: revoked });
+  const lane = new Lane(cluster);
+  const input = new KafkaLog(cluster, lane, stage.input, partition);
+  const output = new KafkaLog(cluster, lane, stage.output, partition);
+  const groupId = groupIdOf(cluster, stage);
+  const transactionalId = `${groupId}-${partition}`;
+  const group = cluster.coordinator('group', groupId);
+  const transactions = cluster.coordinator('transaction', transactionalId);
+  const leader = cluster.leader(stage.output, partition);
+  const inputName = cluster.prefix + stage.input;
+  const outputName = cluster.prefix + stage.output;
+
+  const ask = <Result>(route: Route, request: (broker: Broker) => Promise<Result>): Promise<Result> =>
+    retry(() => lane.call(route, request), { isTransient, limitMs: PATIENCE_MS, signal: revoked });
+
+  // A request that got no answer is never repeated within a transaction: the first copy could still arrive, and act on
+  // the next one. The claim ends instead, and the next claim's epoch shuts that copy out.
+  const act = <Result>(route: Route, request: (broker: Broker) => Promise<Result>): Promise<Result> =>
+    retry(() => lane.call(route, request), { isTransient: isRefusedForNow, limitMs: TRANSACTION_LIMIT_MS });
+
+  try {
+    // This ends the last owner's transaction, so the offsets that are read after it are final.
+    const { producerId, producerEpoch } = await ask(transactions, (broker) =>
+      broker.initProducerId({ transactionalId, transactionTimeout: TRANSACTION_LIMIT_MS }),
+    );
+    const producer = { transactionalId, producerId, producerEpoch };
+    const { responses } = await ask(group, (broker) =>
+      broker.offsetFetch({ groupId, topics: [{ topic: inputName, partitions: [{ partition }] }] }),
+    );
+    const committed = Number(responses[0].partitions[0].offset);
+    const outputEnd = await output.highWatermark();
+    const store = await RedisStore.claim(redis, {
+      name: `${encodeURIComponent(clusterId)}:${transactionalId}`,
+      inputId: input.topicId,
+      outputId: output.topicId,
+    });
+    const appender = new Appender(producer, {
+      topic: outputName,
+      partition,
+      compression,
+      send: (request) => act(leader, request),
+    });
+
+    let reached = outputEnd;
+    const commit: Claim['commit'] = async (outputs, offset) => {
+      if (outputs.count > 0) {
+        const topics = [{ topic: outputName, partitions: [partition] }];
+        await act(transactions, (broker) => broker.addPartitionsToTxn({ ...producer, topics }));
+      }
+      const topics = [{ topic: inputName, partitions: [{ partition, offset, metadata: null }] }];
+      const [end] = await Promise.all([
+        appender.append(outputs),
+        act(transactions, (broker) => broker.addOffsetsToTxn({ ...producer, groupId })).then(() =>
+          act(group, (broker) => broker.txnOffsetCommit({ ...producer, groupId, topics })),
+        ),
+      ]);
+      await act(transactions, (broker) => broker.endTxn({ ...producer, transactionResult: true }));
+      return (reached = Math.max(reached, end));
+    };
+
+    await work({
+      partition,
+      revoked,
+      committed: committed < 0 ? null : committed,
+      outputEnd,
+      input,
+      output,
+      store,
+      commit,
+    });
+  } finally {
+    for (const open of [input, output, lane]) open.close();
+  }
+}
+
+export function groupIdOf(cluster: Cluster, stage: StageTopics): string {
+  return `${cluster.prefix}vitalgate-${stage.name}`;
+}
