@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { UserError } from '../../shared/errors';
+import { addServe } from './commands/serve';
+import { addTail } from './commands/tail';
+import { addReplay } from './commands/replay';
 import { acceptSettings } from './settings';
 
 const program = new Command('vitalgate').description(
@@ -8,6 +11,9 @@ const program = new Command('vitalgate').description(
 );
 
 // Each command declares its options here and imports its work only when it runs, which keeps --help quick.
+addServe(program);
+addTail(program);
+addReplay(program);
 acceptSettings(program);
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -72,7 +72,7 @@ export async function listen(http: FastifyInstance, { host, httpPort }: HttpOpti
   }
 }
 
-function readCertificate({ tlsCert, tlsKey }: HttpOptions): { cert: Buffer; key: Buffer } | undefined {
+export function readCertificate({ tlsCert, tlsKey }: HttpOptions): { cert: Buffer; key: Buffer } | undefined {
   if (tlsCert === undefined && tlsKey === undefined) return undefined;
   if (tlsCert === undefined || tlsKey === undefined) throw new UserError('give both --tls-cert and --tls-key');
   try {

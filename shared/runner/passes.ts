@@ -2,17 +2,14 @@ import type { Logger } from 'pino';
 import type { ClinicalMessage } from '../../schemas/records';
 import type { Topic, TopicRecords } from '../../schemas/topics';
 import { messageOf } from '../errors';
-import { checkMessage } from '../events/check';
+import { checkMessage, patientFault } from '../events/check';
 import type { ServiceContext } from '../service';
 import type { Stage } from '../stage/stage';
 import { type FetchedRecords, keyAt, MAX_VALUE_BYTES, valueAt } from '../transport/records';
 import { type Codec, Undecodable } from '../wire/codec';
 import type { Committer } from './committer';
 
-/** It becomes a key in the store, and LMDB's keys end at 1,978 bytes. */
-const MAX_PATIENT_CHARACTERS = 512;
-
-type AnyRecord = TopicRecords[Topic];
+export type AnyRecord = TopicRecords[Topic];
 export type PatientRecord = AnyRecord & { patient: string };
 export type State = ReturnType<Stage['open']>;
 
@@ -21,7 +18,8 @@ export interface Pass {
   /** Undefined for a record that no state is to see. */
   decode(batch: FetchedRecords, index: number): PatientRecord | undefined;
   needsLog(state: State, record: PatientRecord): boolean;
-  apply(state: State, record: PatientRecord, timestamp: number): void;
+  /** Adds what it emits to `emitted`, where that is given. */
+  apply(state: State, record: PatientRecord, timestamp: number, emitted: AnyRecord[] | undefined): void;
   failed?(batch: FetchedRecords, index: number, record: PatientRecord, error: unknown): void;
   /** The record's patient belongs to the partition `home`, whose worker holds the state. */
   misplaced?(batch: FetchedRecords, index: number, record: PatientRecord, home: number): void;
@@ -45,8 +43,9 @@ function decoder(topic: Topic, codec: Codec<AnyRecord>, refuse: (reason: string)
       refuse(record.reason);
       return undefined;
     }
-    if (!record.patient || record.patient.length > MAX_PATIENT_CHARACTERS) {
-      refuse(`patient: must have 1 to ${MAX_PATIENT_CHARACTERS} characters`);
+    const fault = patientFault(record.patient ?? '');
+    if (fault !== null) {
+      refuse(fault);
       return undefined;
     }
     if (!checks) return record as PatientRecord;
@@ -102,10 +101,12 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
 
   let key = '';
   let entered = 0;
+  let kept: AnyRecord[] | undefined;
   function emit(output: AnyRecord): void {
     const { outputs } = committer;
     const before = outputs.size;
     outputs.add(key, output, outputCodec, entered);
+    kept?.push(output);
     if (outputs.size - before > MAX_VALUE_BYTES) throw new RangeError('its output is too large for the log');
   }
 
@@ -118,14 +119,16 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
       return record;
     },
     needsLog,
-    apply(state, record, timestamp) {
+    apply(state, record, timestamp, emitted) {
       const { outputs } = committer;
       const { count, size } = outputs;
       key = record.patient;
       entered = timestamp;
+      kept = emitted;
       try {
         state.step(record, emit);
       } catch (error) {
+        if (emitted) emitted.length -= outputs.count - count;
         outputs.count = count;
         outputs.size = size;
         throw error;

@@ -5,7 +5,7 @@ import { HOUR_MS, MINUTE_MS } from '../time';
 import type { FetchedRecords } from '../transport/records';
 import type { PatientChange, SnapshotPosition, StateStore } from '../transport/transport';
 import { partitionOf } from '../wire/partition';
-import { framesOf, type Pass, type PatientRecord, type State } from './passes';
+import { type AnyRecord, framesOf, type Pass, type PatientRecord, type State } from './passes';
 
 /** Long enough to keep a patient who is charted hourly. */
 const IDLE_MS = 2 * HOUR_MS;
@@ -19,6 +19,8 @@ interface Patient {
   whole: boolean;
   /** It has had records since the last snapshot. */
   changed: boolean;
+  /** Where the stage recalls, its outputs since the last snapshot, which catching up does not bring back. */
+  readonly emitted: AnyRecord[] | undefined;
   historyLost: boolean;
   /** When it may leave the cache, in ms. */
   cachedUntil: number;
@@ -114,8 +116,15 @@ export class Patients {
       pass.misplaced?.(batch, index, record, home);
       return undefined;
     }
-    const historyLost = batch.timestamps[index] < this.lostUntil;
-    const patient = { id: record.patient, state: undefined, whole: true, changed: false, historyLost, cachedUntil: 0 };
+    const patient: Patient = {
+      id: record.patient,
+      state: undefined,
+      whole: true,
+      changed: false,
+      emitted: this.options.stage.recalls ? [] : undefined,
+      historyLost: batch.timestamps[index] < this.lostUntil,
+      cachedUntil: 0,
+    };
     this.cache.set(patient.id, patient);
     this.unloaded.push(patient);
     return patient;
@@ -130,7 +139,7 @@ export class Patients {
         this.unload(patient);
         return false;
       }
-      pass.apply(state, record, batch.timestamps[index]);
+      pass.apply(state, record, batch.timestamps[index], patient.emitted);
       takers[index] = patient;
     } catch (error) {
       pass.failed?.(batch, index, record, error);
@@ -165,6 +174,7 @@ export class Patients {
         if (record) this.offer(patient, record, { batch, pass: again, takers }, index);
       }
     }
+    for (const { state, emitted = [] } of behind) for (const output of emitted) state?.recall?.(output);
   }
 
   private open(patient: Patient, saved: SavedState | undefined): State {
@@ -202,6 +212,7 @@ export class Patients {
     }
     const settled = state.isSettled();
     patient.whole = patient.changed = patient.historyLost = false;
+    patient.emitted?.splice(0);
     patient.cachedUntil = now + (settled ? SETTLED_IDLE_MS : IDLE_MS);
     const { head, log, replacesLog } = change;
     return { patient: patient.id, head, log, replacesLog, expires: settled ? now + this.options.stage.keepMs : null };

@@ -53,7 +53,9 @@ class EmbeddedTransport implements Transport {
     if (!group) {
       // The transaction begins when the one before it is on disk. All that comes until then shares its flush.
       const records = new RecordsBuilder();
-      const close = (): void => void (this.gathering.get(topic)?.records === records && this.gathering.delete(topic));
+      const close = (): void => {
+        if (this.gathering.get(topic)?.records === records) this.gathering.delete(topic);
+      };
       const stored = this.write(topic, () => {
         close();
         this.logs[topic].append(records);

@@ -1,0 +1,54 @@
+import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { UserError } from '../../shared/errors';
+import type { ServiceContext } from '../../shared/service';
+import type { FolderUse } from '../../shared/transport/embedded/folder';
+import { KAFKA_DEFAULTS } from '../../shared/transport/kafka/options';
+import type { Transport } from '../../shared/transport/transport';
+import { openWire } from '../../shared/wire/open';
+import { DEFAULT_DATA, type LogOptions } from './log-options';
+
+export type Log = Pick<ServiceContext, 'transport' | 'wire'>;
+
+/** JSON lines on standard error, written at once so that a crash loses none. */
+export function createLogger(level: string): Logger {
+  return pino(
+    { level, timestamp: stdTimeFunctions.isoTime, formatters: { level: (label) => ({ level: label }) } },
+    destination({ dest: 2, sync: true }),
+  );
+}
+
+/** Waits for Kafka, Redis and the schema registry until `signal` aborts. */
+export async function openLog(options: LogOptions, use: FolderUse, logger: Logger, signal?: AbortSignal): Promise<Log> {
+  if (options.kafka && options.data !== undefined) throw new UserError('give either --data or --kafka, not both');
+  const wire = await openWire(options, logger, signal);
+  return { wire, transport: await openTransport(options, use, logger, signal) };
+}
+
+/** For a command that reads or writes the topics beside `serve`. */
+export async function withLog<Result>(
+  options: LogOptions,
+  use: 'read' | 'write',
+  work: (log: Log) => Promise<Result>,
+): Promise<Result> {
+  const log = await openLog(options, use, createLogger('warn'));
+  try {
+    return await work(log);
+  } finally {
+    await log.transport.close();
+  }
+}
+
+async function openTransport(
+  options: LogOptions,
+  use: FolderUse,
+  logger: Logger,
+  signal?: AbortSignal,
+): Promise<Transport> {
+  const { kafka, data = DEFAULT_DATA, retentionDays = KAFKA_DEFAULTS.retentionDays } = options;
+  if (kafka) {
+    const { openKafka } = await import('../../shared/transport/kafka/open');
+    return openKafka({ ...options, kafka }, logger, signal);
+  }
+  const { openEmbedded } = await import('../../shared/transport/embedded/open');
+  return openEmbedded({ data, retentionDays }, use, logger);
+}
