@@ -4,7 +4,7 @@ import { calibratedRisk, type Model, type Thresholds } from '../../shared/helstm
 import type { IcuTest } from '../../shared/stays/derive';
 import type { Stay } from '../../shared/stays/stay';
 import { HOUR_MS } from '../../shared/time';
-import { bandOf } from './bands';
+import { bandOf } from '../../shared/alerts/bands';
 import type { Checkpoint } from './track';
 
 /** What all patients of a helstm stage share. */

@@ -1,5 +1,5 @@
 import type { Band } from '../../schemas/records';
-import type { Thresholds } from '../../shared/helstm/model';
+import type { Thresholds } from '../helstm/model';
 
 export function bandOf(risk: number | null, thresholds: Thresholds | undefined): Band {
   if (risk === null || !thresholds || risk < thresholds.resolve) return 'low';

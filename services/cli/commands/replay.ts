@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import { addHistoryOptions } from '../history-options';
+import { addPublishOptions } from '../publish-options';
+import type { ReplayOptions } from '../replay';
+import { addStageOptions } from '../stage-options';
+
+export function addReplay(program: Command): void {
+  const command = program
+    .command('replay')
+    .description('run history through the stages to scores and alerts, or publish it for serve to read')
+    .argument('<path...>', 'files or folders of events')
+    .option('--scores <file>', 'write each score there as a JSON line; - is standard output')
+    .option('--alerts <file>', 'write each alert transition there as a JSON line (default: standard output)');
+  addPublishOptions(addStageOptions(addHistoryOptions(command)));
+  command
+    .addHelpText(
+      'after',
+      `
+Examples:
+  vitalgate replay physionet2012/set-b --scores scores.jsonl --alerts alerts.jsonl
+  vitalgate replay events.csv --kafka localhost:9092 --speed 600`,
+    )
+    .action(async (paths: string[], options: ReplayOptions) => {
+      const { replay } = await import('../replay');
+      await replay(paths, options);
+    });
+}

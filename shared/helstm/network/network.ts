@@ -1,0 +1,96 @@
+import * as tf from '@tensorflow/tfjs';
+import type { Floats } from '../../model/safetensors';
+import { floatsOf, product, project } from '../../tensorflow/ops';
+import type { Form } from '../form';
+import type { CellTable, Dimensions, Table } from '../kernel';
+import { SCORE_LIMIT } from '../layout';
+import { FIRST_FORECAST, type WeightName } from './weights';
+
+/** The HE-LSTM's weights in TensorFlow.js, and all that follows from them without a recurrence. */
+export class Network {
+  readonly weights: Record<WeightName, tf.Variable>;
+
+  constructor(
+    readonly form: Form,
+    readonly dimensions: Dimensions,
+    values: Record<WeightName, Floats>,
+  ) {
+    const variables = Object.entries(values).map(([name, { shape, values }]) => [
+      name,
+      tf.tidy(() => tf.variable(tf.tensor(values, shape))),
+    ]);
+    this.weights = Object.fromEntries(variables) as Record<WeightName, tf.Variable>;
+  }
+
+  /** x = C[s] + Vn[s]·v + Vk[s, v] at each knot v. [inputs·knots, embedding] */
+  embeddings(): tf.Tensor {
+    const { C, Vn, Vk } = this.weights;
+    const { knots } = this.dimensions;
+    const v = tf.reshape(tf.linspace(-SCORE_LIMIT, SCORE_LIMIT, knots), [1, knots, 1]);
+    const linear = tf.add(tf.expandDims(C, 1), tf.mul(tf.expandDims(Vn, 1), v));
+    return tf.reshape(knots > 2 ? tf.add(linear, Vk) : linear, [-1, this.form.embedding]);
+  }
+
+  /** e = σ(Wem·tanh(Wms·C[s] + bm) + be), stretched so that it can reach zero. [inputs, neurons] */
+  filter(): tf.Tensor {
+    const { C, Wms, bm, Wem, be } = this.weights;
+    if (this.form.filter === 'none') return tf.ones([this.dimensions.inputs, this.dimensions.neurons]);
+    const e = tf.sigmoid(tf.add(product(tf.tanh(tf.add(product(C, Wms), bm)), Wem), be));
+    return this.form.filter === 'sparse' ? tf.clipByValue(tf.sub(tf.mul(e, 1.6), 0.45), 0, 1) : e;
+  }
+
+  /** The phase is φ = (t·frequency + offset) mod 1, and the gate is open for the share r. Each is [neurons]. */
+  phases(): { frequency: tf.Tensor; offset: tf.Tensor; r: tf.Tensor } {
+    const { logPeriod, offset, openLogit } = this.weights;
+    const { neurons } = this.dimensions;
+    // A phase that stands still at the gate's peak leaves it wide open.
+    if (this.form.phase === 'none') {
+      return { frequency: tf.zeros([neurons]), offset: tf.fill([neurons], 0.5), r: tf.ones([neurons]) };
+    }
+    const r = tf.sigmoid(this.form.phase === 'learned' ? openLogit : tf.tensor(openLogit.dataSync()));
+    return { frequency: tf.exp(tf.neg(logPeriod)), offset, r };
+  }
+
+  /** The recurrence's weights as the kernel reads them. */
+  cellTables(filter: tf.Tensor = this.filter()): Record<CellTable, tf.Tensor> {
+    const { Wx, Wh, wc, b } = this.weights;
+    const { neurons } = this.dimensions;
+    const { frequency, offset, r } = this.phases();
+    return {
+      projections: tf.add(product(this.embeddings(), Wx), b),
+      recurrent: tf.transpose(tf.reshape(Wh, [neurons / 4, 4, neurons, 4]), [2, 0, 3, 1]),
+      peepholes: wc,
+      filter,
+      phases: tf.stack([frequency, offset, tf.div(2, r), tf.zeros([neurons])], 1),
+    };
+  }
+
+  /** Everything that the kernel needs to score. */
+  tables(): Record<Table, Floats> {
+    const { stateWeights, summaryWeights, hiddenBias, outputWeights, outputBias } = this.weights;
+    let tables: [string, Floats][] = [];
+    tf.tidy(() => {
+      const outputs = tf.slice(tf.concat([outputWeights, tf.expandDims(outputBias, 0)]), [0, 0], [-1, FIRST_FORECAST]);
+      const tensors = { ...this.cellTables(), stateWeights, summaryWeights, hiddenBias, outputWeights: outputs };
+      tables = Object.entries(tensors).map(([name, tensor]) => [name, floatsOf(tensor)]);
+    });
+    return Object.fromEntries(tables) as Record<Table, Floats>;
+  }
+
+  /** h [queries, neurons], ages [queries, 1] and features [queries, summarised·32] to [queries, outputs]. */
+  readOut(h: tf.Tensor, ages: tf.Tensor, features: tf.Tensor): tf.Tensor {
+    const { stateWeights, summaryWeights, hiddenBias, outputWeights, outputBias } = this.weights;
+    let sums = tf.add(product(tf.concat([h, ages], 1), stateWeights), hiddenBias);
+    if (this.dimensions.summarised > 0) sums = tf.add(sums, project(features, summaryWeights));
+    return tf.add(product(this.form.rectified ? tf.relu(sums) : sums, outputWeights), outputBias);
+  }
+
+  values(): Record<WeightName, Floats> {
+    const values = Object.entries(this.weights).map(([name, weight]) => [name, floatsOf(weight)]);
+    return Object.fromEntries(values) as Record<WeightName, Floats>;
+  }
+
+  dispose(): void {
+    tf.dispose(Object.values(this.weights));
+  }
+}

@@ -1,0 +1,65 @@
+import type { Floats } from '../../model/safetensors';
+import type { Random } from '../../random';
+import type { Dimensions } from '../kernel';
+import { SUMMARY_FEATURES } from '../layout';
+
+/** The network's outputs are the three risks, one unused, and a forecast of each summarised input's next score. */
+export const FIRST_FORECAST = 4;
+
+export interface Initialisation {
+  embedding: number;
+  /** The periods τ start at exp(U(least, greatest)) hours. */
+  logPeriods: [number, number];
+  openShare: number;
+}
+
+export type WeightName = keyof ReturnType<typeof initialWeights>;
+
+/** The weights that are not pulled towards zero. */
+export const UNDECAYED: ReadonlySet<WeightName> = new Set<WeightName>([
+  'b',
+  'bm',
+  'be',
+  'logPeriod',
+  'offset',
+  'openLogit',
+  'hiddenBias',
+  'outputBias',
+]);
+
+/** The names follow the formulas in docs/model.md. The four gates i, f, c and o lie side by side in the last axis. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- this literal is the list of weights
+export function initialWeights(dimensions: Dimensions, settings: Initialisation, random: Random) {
+  const { inputs, summarised, knots, neurons, hidden } = dimensions;
+  const { embedding, logPeriods, openShare } = settings;
+  const filled = (shape: number[], value: (index: number) => number): Floats => ({
+    shape,
+    values: Float32Array.from({ length: shape.reduce((a, b) => a * b) }, (_, index) => value(index)),
+  });
+  const normal = (shape: number[], deviation: number): Floats => filled(shape, () => deviation * random.normal());
+  const zeros = (shape: number[]): Floats => filled(shape, () => 0);
+
+  return {
+    C: normal([inputs, embedding], 0.5),
+    Vn: normal([inputs, embedding], 0.5),
+    Vk: zeros([inputs, knots, embedding]),
+    Wx: normal([embedding, neurons * 4], embedding ** -0.5),
+    Wh: normal([neurons, neurons * 4], 0.5 * neurons ** -0.5),
+    wc: zeros([neurons, 4]),
+    // Forget gates start with memories of 2 to 100 steps.
+    b: filled([neurons * 4], (index) => (index % 4 === 1 ? Math.log(random.uniform(2, 100)) : 0)),
+    Wms: normal([embedding, embedding], 2 * embedding ** -0.5),
+    bm: zeros([embedding]),
+    Wem: normal([embedding, neurons], 2 * embedding ** -0.5),
+    be: filled([neurons], () => -1),
+    logPeriod: filled([neurons], () => random.uniform(...logPeriods)),
+    /** −shift/τ */
+    offset: filled([neurons], () => random.uniform()),
+    openLogit: filled([neurons], () => Math.log(openShare / (1 - openShare))),
+    stateWeights: normal([neurons + 1, hidden], neurons ** -0.5),
+    summaryWeights: normal([summarised * SUMMARY_FEATURES, hidden], 0.01),
+    hiddenBias: zeros([hidden]),
+    outputWeights: normal([hidden, FIRST_FORECAST + summarised], 0.3 * hidden ** -0.5),
+    outputBias: filled([FIRST_FORECAST + summarised], (index) => (index < FIRST_FORECAST ? -2 : 0)),
+  };
+}

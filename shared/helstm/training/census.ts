@@ -1,0 +1,85 @@
+import { logit } from '../../evaluation/metrics';
+import type { Random } from '../../random';
+import { SCORE_LIMIT } from '../layout';
+import type { Input } from '../vocabulary';
+
+const SAMPLE_VALUES = 4096;
+const SCORE_STEP = 0.25;
+
+/** A type, or a type with one category, as the training data has it. */
+interface Kind {
+  type: string;
+  category: string | null;
+  events: number;
+  stays: number;
+  lastStay: number;
+  numbers: number;
+  /** An even sample of its numbers. */
+  sample: number[];
+}
+
+/** Counts the kinds of event in the training data, to choose a model's inputs. */
+export class Census {
+  readonly kinds: Kind[] = [];
+  private readonly indices = new Map<string, number>();
+
+  constructor(private readonly random: Random) {}
+
+  /** Counts one event of the stay numbered `stay`, and returns its kind's index. */
+  count(type: string, category: string | null, number: number | null, stay: number): number {
+    const key = category === null ? type : `${type}\n${category}`;
+    let index = this.indices.get(key);
+    if (index === undefined) {
+      index = this.kinds.push({ type, category, events: 0, stays: 0, lastStay: -1, numbers: 0, sample: [] }) - 1;
+      this.indices.set(key, index);
+    }
+    const kind = this.kinds[index];
+    kind.events++;
+    if (kind.lastStay !== stay) kind.stays++;
+    kind.lastStay = stay;
+    if (number !== null) {
+      const slot = kind.numbers++ < SAMPLE_VALUES ? kind.sample.length : this.random.below(kind.numbers);
+      if (slot < SAMPLE_VALUES) kind.sample[slot] = number;
+    }
+    return index;
+  }
+
+  /** The frequent kinds, those that most stays have first. */
+  inputs(leastStays: number, mostInputs: number): Input[] {
+    return this.kinds
+      .filter(({ stays }) => stays >= leastStays)
+      .sort((a, b) => b.stays - a.stays || b.events - a.events)
+      .slice(0, mostInputs)
+      .map(({ type, category, events, numbers, sample }) => ({
+        type,
+        category,
+        ...normalScores(numbers > events / 2 ? sample : []),
+      }));
+  }
+}
+
+/** The normal quantile function, held within the limit. */
+function normalScore(share: number): number {
+  const x = logit(share);
+  // Solves x = 1.5976·z + 0.070566·z³, a known fit of Φ to within 0.0002.
+  let z = x / 1.5976;
+  for (let round = 0; round < 20; round++) z -= (1.5976 * z + 0.070566 * z ** 3 - x) / (1.5976 + 0.211698 * z * z);
+  return Math.min(Math.max(z, -SCORE_LIMIT), SCORE_LIMIT);
+}
+
+/** Distinct values, about a step of score apart, each with the normal score of its middle rank. */
+function normalScores(sample: number[]): Pick<Input, 'values' | 'scores'> {
+  const sorted = Float64Array.from(sample).sort();
+  const values: number[] = [];
+  const scores: number[] = [];
+  for (let from = 0, to = 0; from < sorted.length; from = to) {
+    while (to < sorted.length && sorted[to] === sorted[from]) to++;
+    const score = normalScore((from + to) / 2 / sorted.length);
+    const step = score - (scores.at(-1) ?? -Infinity);
+    if (step >= SCORE_STEP || (to === sorted.length && step > 0.01)) {
+      values.push(sorted[from]);
+      scores.push(Number(score.toFixed(3)));
+    }
+  }
+  return { values, scores };
+}

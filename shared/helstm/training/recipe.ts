@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { formSchema } from '../form';
+
+const share = z.number().min(0).max(0.95);
+
+const recipeSchema = formSchema.extend({
+  epochs: z.int().min(1),
+  /** Training stops after this many epochs that do not lower the validation loss. */
+  patience: z.int().min(1),
+  batchStays: z.int().min(1),
+  learningRate: z.number().positive(),
+  weightDecay: z.number().min(0),
+  /** The periods start at exp(U(least, greatest)) hours. */
+  logPeriods: z.tuple([z.number(), z.number()]),
+  /** The phase gate's r, or where it starts. */
+  openShare: z.number().gt(0).lt(1),
+  /** The phase gate's α in training. Above zero, closed phases are computed too. */
+  leak: z.number().min(0),
+  /** The weight in the loss of the filter's mean over events. */
+  filterPenalty: z.number().min(0),
+  /** The weights in the loss of each potassium outcome, and of forecasting the next values. */
+  potassiumWeight: z.number().min(0),
+  forecastWeight: z.number().min(0),
+  /** The shares dropped at random: of events, of a stay's types, of the summaries' features, and of h. */
+  eventDropout: share,
+  typeDropout: share,
+  featureDropout: share,
+  stateDropout: share,
+  /** At how many points of a stay mortality is trained. */
+  mortalityPoints: z.int().min(1),
+  /** `hospital` is death in hospital, from any point. `paper` is the outcome 24 hours after the last event used. */
+  label: z.enum(['hospital', 'paper']),
+  /** A type or category is an input if this many stays have it. The most frequent are kept, up to `mostInputs`. */
+  leastStays: z.int().min(1),
+  mostInputs: z.int().min(1),
+  /** Patients are split into this many folds. Each of the first `validatedFolds` is held out from a network of its own. */
+  folds: z.int().min(2).max(20),
+  validatedFolds: z.int().min(1).max(20),
+  /** `fused` is the SIMD kernel. `plain` is TensorFlow.js throughout, which can run on a GPU. */
+  recurrence: z.enum(['fused', 'plain']),
+});
+
+/** Every setting of training. */
+export type Recipe = z.infer<typeof recipeSchema>;
+
+export const recipeChanges = recipeSchema.partial();
+
+export const DEFAULT_RECIPE: Recipe = {
+  neurons: 64,
+  embedding: 32,
+  knots: 12,
+  filter: 'sparse',
+  phase: 'learned',
+  summarised: 96,
+  hidden: 64,
+  rectified: true,
+  paceHours: 0.5,
+  epochs: 8,
+  patience: 3,
+  batchStays: 32,
+  learningRate: 0.003,
+  weightDecay: 0.3,
+  logPeriods: [1, 4],
+  openShare: 0.6,
+  leak: 0,
+  filterPenalty: 0.05,
+  potassiumWeight: 0.5,
+  forecastWeight: 0,
+  eventDropout: 0.15,
+  typeDropout: 0,
+  featureDropout: 0.5,
+  stateDropout: 0,
+  mortalityPoints: 8,
+  label: 'hospital',
+  leastStays: 5,
+  mostInputs: 4096,
+  folds: 5,
+  validatedFolds: 5,
+  recurrence: 'fused',
+};

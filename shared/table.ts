@@ -1,0 +1,7 @@
+/** A header and its rows as a Markdown table, with the columns lined up so that it also reads well in a terminal. */
+export function table([header, ...rows]: string[][]): string {
+  const widths = header.map((title, column) => Math.max(3, title.length, ...rows.map((row) => row[column].length)));
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;
+  return [header, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
+}

@@ -1,0 +1,28 @@
+import * as tf from '@tensorflow/tfjs';
+import { setThreadsCount } from '@tensorflow/tfjs-backend-wasm';
+import { createRequire } from 'node:module';
+import util from 'node:util';
+
+let chosen: Promise<string> | undefined;
+
+/** Starts tfjs-node-gpu where it loads, and else the WebAssembly backend. Returns which, in words. */
+export function startBackend(): Promise<string> {
+  return (chosen ??= choose());
+}
+
+async function choose(): Promise<string> {
+  // This also silences the advice to install tfjs-node, and skips checks that cost time at every operation.
+  tf.enableProdMode();
+  try {
+    // The binding calls two functions that Node 23 removed.
+    Object.assign(util, { isArray: Array.isArray, isNullOrUndefined: (value: unknown) => value == null });
+    createRequire(__filename)('@tensorflow/tfjs-node-gpu');
+    await tf.setBackend('tensorflow');
+    const { isUsingGpuDevice } = tf.backend() as { isUsingGpuDevice?: boolean };
+    return `tfjs-node-gpu, on the ${isUsingGpuDevice ? 'GPU' : 'CPU'}`;
+  } catch {
+    setThreadsCount(1);
+    await tf.setBackend('wasm');
+    return 'WebAssembly, as tfjs-node-gpu did not load';
+  }
+}

@@ -1,0 +1,49 @@
+// Operations whose stock gradients are missing or slow on the WebAssembly backend.
+import * as tf from '@tensorflow/tfjs';
+import type { Floats } from '../model/safetensors';
+
+export function floatsOf(tensor: tf.Tensor): Floats {
+  return { shape: tensor.shape, values: tensor.dataSync<'float32'>() };
+}
+
+interface Differentiable {
+  value: tf.Tensor;
+  /** Tensors that `gradients` needs. All others are gone by the time that it runs. */
+  keep?: tf.Tensor[];
+  /** From the gradient by `value` to those by the inputs. */
+  gradients: (dy: tf.Tensor, kept: tf.Tensor[]) => tf.Tensor[];
+}
+
+/** `tf.customGrad`, for any number of inputs. */
+export function withGradient(inputs: tf.Tensor[], compute: () => Differentiable): tf.Tensor {
+  return tf.customGrad((...given) => {
+    const { value, keep = [], gradients } = compute();
+    (given.at(-1) as tf.GradSaveFunc)(keep);
+    return { value, gradFunc: gradients };
+  })(...inputs);
+}
+
+/** a·b for matrices. The stock gradient uses transpose flags, which are ten times slower than a transpose. */
+export function product(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
+  return withGradient([a, b], () => ({
+    value: tf.matMul(a, b),
+    keep: [a, b],
+    gradients: (dy, [left, right]) => [tf.matMul(dy, tf.transpose(right)), tf.matMul(tf.transpose(left), dy)],
+  }));
+}
+
+/** data·weights, where `data` is wide and needs no gradient. The caller keeps `data` until the gradient is taken. */
+export function project(data: tf.Tensor, weights: tf.Tensor): tf.Tensor {
+  return withGradient([weights], () => ({
+    value: tf.matMul(data, weights),
+    gradients: (dy) => [tf.transpose(tf.matMul(tf.transpose(dy), data))],
+  }));
+}
+
+/** The rows of a matrix at `indices`. */
+export function rows(table: tf.Tensor, indices: Int32Array): tf.Tensor {
+  return withGradient([table], () => ({
+    value: tf.gather(table, tf.tensor1d(indices, 'int32')),
+    gradients: (dy) => [tf.scatterND(tf.tensor2d(indices, [indices.length, 1], 'int32'), dy, table.shape)],
+  }));
+}
