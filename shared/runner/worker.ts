@@ -9,7 +9,7 @@ import type { Claim, PartitionLog } from '../transport/transport';
 import { Committer } from './committer';
 import { catchUpPass, livePass, recallPass } from './passes';
 import { Patients } from './patients';
-import { findStartingPoint, type Marks } from './starting-point';
+import { findStartingPoint } from './starting-point';
 
 /** Bounds the input that is held in memory, and replayed after a crash. */
 const MAX_JOURNAL_BYTES = 32 * 1024 * 1024;
@@ -47,7 +47,7 @@ export class Worker {
   private readonly cacheLimit: number;
   private readonly failure = new AbortController();
   private committer: Committer | undefined;
-  private marks: Marks = { lostUntil: 0 };
+  private flags = '';
   private writing: Promise<void> | undefined;
   private snapshotInput = 0;
   private snapshotDueAt = 0;
@@ -92,9 +92,9 @@ export class Worker {
     this.progress.recovering = true;
     const start = await findStartingPoint(claim, this.log);
     let { input, output } = start;
-    this.marks = start.marks;
+    this.flags = JSON.stringify(start.flags);
     this.snapshotInput = claim.store.position?.input ?? 0;
-    patients.lostUntil = start.marks.lostUntil;
+    patients.lostUntil = start.flags.lostUntil;
 
     const catchUp = catchUpPass(stage, context);
     for await (const batch of this.batches(claim.input, stage.input, input, start.committed)) {
@@ -102,7 +102,7 @@ export class Worker {
       while (count > 0 && batch.offsets[count - 1] >= start.committed) count--;
       await patients.apply(batch, catchUp, count);
       input = Math.min(batch.next, start.committed);
-      this.advance(batch, count, input);
+      this.report(batch, input);
       if (this.isFull()) await this.snapshot(input, output);
     }
 
@@ -150,7 +150,7 @@ export class Worker {
     for await (const batch of this.batches(claim.input, stage.input, from, Infinity)) {
       committer.beginBatch();
       await patients.apply(batch, live);
-      this.advance(batch, batch.count, batch.next);
+      this.report(batch, batch.next);
       progress.processed(batch);
       await committer.endBatch(batch.next);
 
@@ -193,8 +193,7 @@ export class Worker {
     this.failure.signal.throwIfAborted();
   }
 
-  private advance(batch: FetchedRecords, count: number, next: number): void {
-    if (count > 0) this.marks.last = { offset: batch.offsets[count - 1], timestamp: batch.timestamps[count - 1] };
+  private report(batch: FetchedRecords, next: number): void {
     this.progress.lag = Math.max(0, batch.end - next);
     this.progress.cached = this.patients.size;
   }
@@ -221,7 +220,7 @@ export class Worker {
   private async snapshot(input: number, output: number, expired: string[] = []): Promise<void> {
     await this.writing;
     this.snapshotInput = input;
-    this.writing = this.patients.snapshot({ input, output, flags: JSON.stringify(this.marks) }, expired).then(() => {
+    this.writing = this.patients.snapshot({ input, output, flags: this.flags }, expired).then(() => {
       this.writing = undefined;
     });
     this.writing.catch((error: unknown) => this.failure.abort(error));

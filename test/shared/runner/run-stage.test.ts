@@ -153,18 +153,11 @@ describe('the runner', () => {
     });
   });
 
-  test('resumes from the snapshot when the committed offset is forgotten, unless the log is another', async () => {
+  test('resumes from the snapshot when the committed offset is forgotten, and starts over when it is set back', async () => {
+    const committing = (committed) => ({ alter: (claim) => except(claim, { committed }) });
     await run(log, [message('a', 1)], 1);
-    const forgotten = (claim) => except(claim, { committed: null });
-    expect(await run(log, [message('a', 2)], 2, { alter: forgotten })).toEqual({ a: ['1:1', '2:3'] });
-
-    let position;
-    await run(log, [message('a', 3)], 3, { alter: (claim) => ((position = claim.store.position), claim) });
-    const other = await connect(await LOGS.embedded(), 'serve');
-    const messages = [message('a', 10), message('a', 20), message('a', 30)];
-    expect(await run(other, messages, 3, { alter: withStore(() => ({ position })) })).toEqual({
-      a: ['1:10', '2:30', '3:60'],
-    });
+    expect(await run(log, [message('a', 2)], 2, committing(null))).toEqual({ a: ['1:1', '2:3'] });
+    expect(await run(log, [], 3, committing(1))).toEqual({ a: ['1:1', '2:3', '3:3'] });
   });
 
   test('goes on from the log while the store is down, and catches the store up afterwards', async () => {
