@@ -39,8 +39,12 @@ export interface History {
   readonly format: string;
   /** Who made the data and under which licence, where the format tells. For model cards. */
   readonly credit: string | null;
-  /** Whole when `patients` has ended. */
+  /** Whole when `patients` has ended. Each call of `patients` counts anew. */
   readonly tally: Tally;
+  /** What the user should know of how the files were read, such as which were left out. */
+  readonly notes: ReadonlySet<string>;
+  /** The source's own words for the codes that pass through, where it has a dictionary. */
+  readonly labels: ReadonlyMap<string, string>;
   /** Yields each patient once, in an order that depends only on the data. */
   patients(): AsyncIterable<PatientHistory>;
 }

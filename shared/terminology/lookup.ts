@@ -1,4 +1,4 @@
-import { MOVEMENTS, POTASSIUM, UNREADABLE_POTASSIUM } from '../events/event';
+import { BIRTH, MOVEMENTS, POTASSIUM, UNREADABLE_POTASSIUM } from '../events/event';
 import { memoize } from '../memoize';
 import { type Concept, CONCEPTS, type Conversion } from './concepts';
 import { unitKey } from './units';
@@ -52,7 +52,7 @@ for (const concept of CONCEPTS) {
   for (const code of [concept.name, ...concept.loinc]) BY_CODE.set(code, term);
   for (const name of [concept.name, ...(concept.aliases ?? [])]) BY_SPELLING.set(spellingKey(name), term);
 }
-for (const name of [...MOVEMENTS, UNREADABLE_POTASSIUM]) {
+for (const name of [...MOVEMENTS, BIRTH, UNREADABLE_POTASSIUM]) {
   const term = compile(name);
   BY_CODE.set(name, term);
   BY_SPELLING.set(spellingKey(name), term);

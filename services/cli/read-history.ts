@@ -1,0 +1,72 @@
+import { closeSync, openSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { UserError } from '../../shared/errors';
+import type { History, Rejection } from '../../shared/history/history';
+import { openHistory } from '../../shared/history/open';
+import type { HistoryCommandOptions } from './history-options';
+
+const REJECTIONS_SHOWN = 5;
+const WRITE_AT_LENGTH = 1 << 16;
+
+/** Opens the histories for `work`, writes their rejected rows to --rejects, and prints what became of every row. */
+export async function readHistories(
+  paths: readonly string[],
+  options: HistoryCommandOptions,
+  work: (histories: History[]) => Promise<void>,
+): Promise<void> {
+  const first: Rejection[] = [];
+  let rejects: number | undefined;
+  let unwritten = '';
+  const flush = (): void => {
+    if (rejects !== undefined) writeFileSync(rejects, unwritten);
+    unwritten = '';
+  };
+  const onReject = (rejection: Rejection): void => {
+    if (first.length < REJECTIONS_SHOWN) first.push(rejection);
+    if (rejects !== undefined) unwritten += `${JSON.stringify(rejection)}\n`;
+    if (unwritten.length >= WRITE_AT_LENGTH) flush();
+  };
+
+  const { format, timeZone, mappings } = options;
+  const histories: History[] = [];
+  for (const path of paths) histories.push(await openHistory(path, { format, timeZone, mappings, onReject }));
+  if (options.rejects !== undefined) {
+    refuseToOverwrite(options.rejects, mappings === undefined ? paths : [...paths, mappings]);
+    rejects = openSync(options.rejects, 'w', 0o600);
+  }
+  try {
+    await work(histories);
+  } finally {
+    flush();
+    if (rejects !== undefined) closeSync(rejects);
+  }
+
+  histories.forEach((history, index) => console.error(summary(paths[index], history)));
+  if (first.length > 0) {
+    console.error(`The first rejected rows (${options.rejects ?? '--rejects FILE'} lists all):`);
+    for (const { file, line, reason } of first) console.error(`  ${file}:${line}: ${reason}`);
+  }
+  const fruitless = histories.findIndex(({ tally }) => tally.used === 0 && tally.rejected > 0);
+  if (fruitless >= 0) throw new UserError(`no row of ${paths[fruitless]} could be used`);
+}
+
+/** Stops a command from writing its output over one of its inputs. */
+export function refuseToOverwrite(output: string, inputs: readonly string[]): void {
+  if (statSync(output, { throwIfNoEntry: false })?.isFile() !== true) return;
+  if (inputs.some((input) => realpathSync(input) === realpathSync(output))) {
+    throw new UserError(`${output} is also an input; name another file to write`);
+  }
+}
+
+/** `toLocaleString` takes longer to start than a small replay takes to run. */
+export const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+function summary(path: string, { format, tally, notes }: History): string {
+  const rules = Object.entries(tally.skipped).sort(([, a], [, b]) => b - a);
+  const skipped = rules.reduce((sum, [, count]) => sum + count, 0);
+  return [
+    `${path} (${format}): ${grouped(tally.read)} rows read, ${grouped(tally.used)} used, ` +
+      `${grouped(skipped)} skipped, ${grouped(tally.rejected)} rejected`,
+    ...rules.map(([rule, count]) => `  skipped ${grouped(count)}: ${rule}`),
+    ...[...notes].map((note) => `  ${note}`),
+  ].join('\n');
+}

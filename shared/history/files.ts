@@ -1,0 +1,73 @@
+import { closeSync, createReadStream, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pipeline, type Readable } from 'node:stream';
+import { constants, createGunzip, gunzipSync } from 'node:zlib';
+import { messageOf, UserError } from '../errors';
+
+const HEAD_BYTES = 64 * 1024;
+const CHUNK_BYTES = 256 * 1024;
+/** Deep enough for `physionet.org/files/mimiciv/3.1/hosp`. It also ends a loop of links. */
+const MAX_DEPTH = 6;
+
+/** The file itself, or the files under a folder but for hidden ones, sorted by path. */
+export function listFiles(path: string): string[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats === undefined) throw new UserError(`${path} does not exist`);
+  if (stats.isDirectory()) return filesUnder(path, 0).sort();
+  if (!stats.isFile()) throw new UserError(`${path} is neither a file nor a folder; save a pipe to a file first`);
+  return [path];
+}
+
+function filesUnder(folder: string, depth: number): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name.startsWith('.')) return [];
+    const path = join(folder, entry.name);
+    const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
+    if (target?.isDirectory()) return depth < MAX_DEPTH ? filesUnder(path, depth + 1) : [];
+    return target?.isFile() ? [path] : [];
+  });
+}
+
+const isGzipped = (file: string): boolean => /\.t?gz$/i.test(file);
+
+/** A table's name: `hosp/LABEVENTS.csv.gz` is `labevents`. Null for a file that is no CSV. */
+export function tableName(file: string): string | null {
+  return /^(.+)\.csv(\.gz)?$/.exec(basename(file).toLowerCase())?.[1] ?? null;
+}
+
+function unreadable(file: string, error: unknown): UserError {
+  return new UserError(`cannot read ${file}: ${messageOf(error)}`);
+}
+
+/** The start of a file as text, unzipped, for recognising its format. */
+export function headOf(file: string): string {
+  const descriptor = openSync(file, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(HEAD_BYTES);
+    const bytes = buffer.subarray(0, readSync(descriptor, buffer));
+    const plain = isGzipped(file) ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes;
+    return new TextDecoder().decode(plain.subarray(0, HEAD_BYTES));
+  } catch (error) {
+    throw unreadable(file, error);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+async function* chunksOf<Chunk>(file: string, encoding?: BufferEncoding): AsyncGenerator<Chunk> {
+  let stream: Readable = createReadStream(file, { highWaterMark: CHUNK_BYTES });
+  // The pipeline hands any error to its last stream, where the loop below meets it.
+  if (isGzipped(file)) stream = pipeline(stream, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
+  if (encoding !== undefined) stream.setEncoding(encoding);
+  try {
+    yield* stream as AsyncIterable<Chunk>;
+  } catch (error) {
+    throw unreadable(file, error);
+  }
+}
+
+/** A file's content, unzipped where its name ends in `.gz`. A damaged file ends in a `UserError`. */
+export const bytesOf = (file: string): AsyncGenerator<Buffer> => chunksOf(file);
+
+/** As `bytesOf`, decoded as UTF-8. */
+export const textOf = (file: string): AsyncGenerator<string> => chunksOf(file, 'utf8');

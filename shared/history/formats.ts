@@ -1,0 +1,19 @@
+import { basename } from 'node:path';
+import { findHeader } from './csv/header';
+import { headOf } from './files';
+import type { Format } from './format';
+
+const hasColumns = (file: string, names: string[]): boolean => findHeader(headOf(file), names) !== null;
+
+/** A file goes to the first format that selects it. */
+export const FORMATS: readonly Format[] = [
+  {
+    name: 'physionet2012',
+    credit: 'PhysioNet/CinC Challenge 2012 (Silva et al., CinC 2012), ODC-By 1.0',
+    select(files) {
+      const records = files.length === 1 ? [...files] : files.filter((file) => /^\d+\.txt$/i.test(basename(file)));
+      return records.slice(0, 3).some((file) => hasColumns(file, ['time', 'parameter', 'value'])) ? records : [];
+    },
+    load: async () => (await import('./formats/physionet2012')).readPhysionet2012,
+  },
+];

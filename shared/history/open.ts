@@ -1,0 +1,91 @@
+import { basename } from 'node:path';
+import { UserError } from '../errors';
+import { loadMappings } from '../terminology/mappings';
+import { listFiles } from './files';
+import type { Format } from './format';
+import { FORMATS } from './formats';
+import type { History, HistoryOptions } from './history';
+import { Ledger } from './ledger';
+
+/** Files that come with a download and hold no events. */
+const PAPERWORK = /^(licen[cs]e|readme|changelog|sha\d+sums|index\.html|robots\.txt|outcomes)/i;
+const NAMES = FORMATS.map(({ name }) => name).join(', ');
+
+/** Opens a file or folder of past events. Nothing but headers is read until `patients` is called. */
+export async function openHistory(path: string, options: HistoryOptions): Promise<History> {
+  const { timeZone, onReject } = options;
+  if (timeZone !== undefined) checkTimeZone(timeZone);
+  const all = listFiles(path);
+  const { format, files } = options.format === undefined ? recognise(path, all) : choose(path, all, options.format);
+  const mappings = loadMappings(options.mappings);
+  const read = await format.load();
+
+  const selected = new Set(files);
+  const unread = all
+    .filter((file) => !selected.has(file))
+    .map((file) => basename(file))
+    .filter((name) => !PAPERWORK.test(name));
+  let ledger = new Ledger(mappings, onReject);
+  return {
+    format: format.name,
+    credit: format.credit,
+    get tally() {
+      return ledger.tally;
+    },
+    get notes() {
+      return ledger.notes;
+    },
+    get labels() {
+      return ledger.labels;
+    },
+    async *patients() {
+      ledger = new Ledger(mappings, onReject);
+      if (unread.length > 0) {
+        const more = unread.length > 5 ? ` and ${unread.length - 5} more` : '';
+        ledger.notes.add(`not read as ${format.name}: ${unread.slice(0, 5).join(', ')}${more}`);
+      }
+      yield* read({ files, ledger, mappings, timeZone });
+    },
+  };
+}
+
+function checkTimeZone(timeZone: string): void {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+  } catch {
+    throw new UserError(`"${timeZone}" is no time zone; give an IANA name such as Europe/Berlin, or UTC`);
+  }
+}
+
+interface Selection {
+  format: Format;
+  files: string[];
+}
+
+function recognise(path: string, all: string[]): Selection {
+  const found: Selection[] = [];
+  let left = all;
+  for (const format of FORMATS) {
+    const files = format.select(left);
+    if (files.length === 0) continue;
+    found.push({ format, files });
+    const taken = new Set(files);
+    left = left.filter((file) => !taken.has(file) && !PAPERWORK.test(basename(file)));
+  }
+  if (found.length === 1) return found[0];
+  if (found.length > 1) {
+    const names = found.map(({ format }) => format.name).join(' and ');
+    throw new UserError(`${path} holds ${names}; name one of its folders, or choose with --format`);
+  }
+  throw new UserError(
+    `${path} is in no known format (${NAMES}); a plain table is UTF-8 text with the header patient,time,type,value`,
+  );
+}
+
+function choose(path: string, all: string[], name: string): Selection {
+  const format = FORMATS.find((candidate) => candidate.name === name.toLowerCase());
+  if (format === undefined) throw new UserError(`"${name}" is no format; give one of ${NAMES}`);
+  const files = all[0] === path ? all : format.select(all);
+  if (files.length === 0) throw new UserError(`${path} holds no files in the format ${format.name}`);
+  return { format, files };
+}
