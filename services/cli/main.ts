@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { UserError } from '../../shared/errors';
+import { addDeadLetters } from './commands/dead-letters';
 import { addServe } from './commands/serve';
 import { addTail } from './commands/tail';
 import { addReplay } from './commands/replay';
@@ -14,6 +15,7 @@ const program = new Command('vitalgate').description(
 addServe(program);
 addTail(program);
 addReplay(program);
+addDeadLetters(program);
 acceptSettings(program);
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

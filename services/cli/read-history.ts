@@ -26,9 +26,9 @@ export async function readHistories(
     if (unwritten.length >= WRITE_AT_LENGTH) flush();
   };
 
-  const { format, timeZone, mappings } = options;
+  const { mappings } = options;
   const histories: History[] = [];
-  for (const path of paths) histories.push(await openHistory(path, { format, timeZone, mappings, onReject }));
+  for (const path of paths) histories.push(await openHistory(path, { ...options, onReject }));
   if (options.rejects !== undefined) {
     refuseToOverwrite(options.rejects, mappings === undefined ? paths : [...paths, mappings]);
     rejects = openSync(options.rejects, 'w', 0o600);

@@ -2,10 +2,12 @@ import type { Command } from 'commander';
 import type { HttpOptions } from '../../shared/http/server';
 import type { RunnerOptions } from '../../shared/runner/worker';
 import type { Service, ServiceContext } from '../../shared/service';
+import type { IngestOptions } from '../ingest/options';
+import { addIngestOptions } from './ingest-options';
 import { STAGE_NAMES, type StageOptions } from './stage-options';
 
 /** The settings of every service. */
-export type ServiceOptions = HttpOptions & StageOptions & Omit<RunnerOptions, 'forwards'>;
+export type ServiceOptions = HttpOptions & IngestOptions & StageOptions & Omit<RunnerOptions, 'forwards'>;
 
 interface ServiceEntry {
   name: string;
@@ -18,6 +20,11 @@ interface ServiceEntry {
 
 /** Everything that `serve` can run. */
 export const SERVICES: readonly ServiceEntry[] = [
+  {
+    name: 'ingest',
+    addOptions: addIngestOptions,
+    start: async (options, context) => (await import('../ingest/ingest')).startIngest(options, context),
+  },
   ...STAGE_NAMES.map((name): ServiceEntry => ({
     name,
     keepsState: true,

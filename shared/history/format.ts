@@ -10,6 +10,8 @@ export interface Reading {
   mappings: Mappings;
   /** A valid IANA zone, where the user gave one. */
   timeZone: string | undefined;
+  charset?: string;
+  patientAuthority?: string;
 }
 
 export type Reader = (reading: Reading) => AsyncIterable<PatientHistory> | Iterable<PatientHistory>;

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { findHeader } from './csv/header';
 import { headOf } from './files';
 import type { Format } from './format';
+import { selectFhir, selectHl7 } from './formats/feed-files';
 
 const hasColumns = (file: string, names: string[]): boolean => findHeader(headOf(file), names) !== null;
 
@@ -15,5 +16,17 @@ export const FORMATS: readonly Format[] = [
       return records.slice(0, 3).some((file) => hasColumns(file, ['time', 'parameter', 'value'])) ? records : [];
     },
     load: async () => (await import('./formats/physionet2012')).readPhysionet2012,
+  },
+  {
+    name: 'hl7',
+    credit: null,
+    select: selectHl7,
+    load: async () => (await import('./formats/hl7')).readHl7Files,
+  },
+  {
+    name: 'fhir',
+    credit: null,
+    select: selectFhir,
+    load: async () => (await import('./formats/fhir')).readFhirFiles,
   },
 ];

@@ -56,5 +56,9 @@ export interface HistoryOptions {
   timeZone?: string;
   /** A site's mapping file. */
   mappings?: string;
+  /** For HL7 messages that name no character set. */
+  charset?: string;
+  /** For HL7 and FHIR: whose numbers name patients. */
+  patientAuthority?: string;
   onReject?: (rejection: Rejection) => void;
 }

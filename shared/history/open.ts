@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { UserError } from '../errors';
-import { loadMappings } from '../terminology/mappings';
+import { loadFeedSettings } from '../feeds/settings';
 import { listFiles } from './files';
 import type { Format } from './format';
 import { FORMATS } from './formats';
@@ -13,11 +13,10 @@ const NAMES = FORMATS.map(({ name }) => name).join(', ');
 
 /** Opens a file or folder of past events. Nothing but headers is read until `patients` is called. */
 export async function openHistory(path: string, options: HistoryOptions): Promise<History> {
-  const { timeZone, onReject } = options;
-  if (timeZone !== undefined) checkTimeZone(timeZone);
+  const { timeZone, charset, patientAuthority, onReject } = options;
   const all = listFiles(path);
   const { format, files } = options.format === undefined ? recognise(path, all) : choose(path, all, options.format);
-  const mappings = loadMappings(options.mappings);
+  const { mappings } = loadFeedSettings(options);
   const read = await format.load();
 
   const selected = new Set(files);
@@ -44,17 +43,9 @@ export async function openHistory(path: string, options: HistoryOptions): Promis
         const more = unread.length > 5 ? ` and ${unread.length - 5} more` : '';
         ledger.notes.add(`not read as ${format.name}: ${unread.slice(0, 5).join(', ')}${more}`);
       }
-      yield* read({ files, ledger, mappings, timeZone });
+      yield* read({ files, ledger, mappings, timeZone, charset, patientAuthority });
     },
   };
-}
-
-function checkTimeZone(timeZone: string): void {
-  try {
-    new Intl.DateTimeFormat('en', { timeZone });
-  } catch {
-    throw new UserError(`"${timeZone}" is no time zone; give an IANA name such as Europe/Berlin, or UTC`);
-  }
 }
 
 interface Selection {

@@ -1,4 +1,6 @@
 import { describeFaults, type Reading } from '../../feeds/reading';
+import type { FeedSettings } from '../../feeds/settings';
+import type { Reading as Source } from '../format';
 import type { Ledger, Place } from '../ledger';
 import { MAX_PIECE_LENGTH } from '../pieces';
 
@@ -9,4 +11,14 @@ export function account({ faults, messages, skipped }: Reading, place: Place, le
   if (faults.length > 0) ledger.reject(place, describeFaults(faults));
   else if (messages.length > 0) ledger.use();
   else ledger.skip(skipped ?? 'nothing to report');
+}
+
+/** Without a zone, times are taken as their clock showed them, which keeps the intervals between them. */
+export function fileSettings({ mappings, timeZone, charset, patientAuthority, ledger }: Source): FeedSettings {
+  const zone = (): string => {
+    if (timeZone === undefined)
+      ledger.notes.add('times without an offset were read as UTC; give --time-zone for theirs');
+    return timeZone ?? 'UTC';
+  };
+  return { mappings, zone, charset, patientAuthority };
 }

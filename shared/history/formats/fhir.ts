@@ -1,0 +1,113 @@
+import type { ClinicalEvent } from '../../../schemas/records';
+import { ADMISSION } from '../../events/event';
+import { isObject, type Json, object, parseJson, text } from '../../feeds/json';
+import { Reading } from '../../feeds/reading';
+import { codingsOf } from '../../fhir/elements';
+import { entriesOf, keyOf, localReference, type Resolve } from '../../fhir/entries';
+import { isMimicSystem } from '../../fhir/mimic-codes';
+import { readEntry } from '../../fhir/read';
+import { isLifelong } from '../../stays/derive';
+import { DAY_MS } from '../../time';
+import { headOf, textOf } from '../files';
+import type { Reader } from '../format';
+import type { PatientHistory } from '../history';
+import { type Piece, piecesOf } from '../pieces';
+import { sortByPatient } from '../sort/sorter';
+import { account, fileSettings, TOO_LONG } from './feed-rows';
+
+const LINE = /\n/g;
+const NEVER = /(?!)/g;
+const REFERRED_TO = /"resourceType"\s*:\s*"(Location|Medication|Specimen)"/;
+
+/** FHIR R4 as NDJSON, such as a bulk export, and as JSON files of resources and Bundles. */
+export const readFhirFiles: Reader = async function* (reading) {
+  const { files, ledger, mappings } = reading;
+  const settings = fileSettings(reading);
+  const resolve = await indexOf(files);
+
+  const histories = sortByPatient(async (sorter) => {
+    for (const file of files) {
+      for await (const pieces of documentsOf(file)) {
+        for (const piece of pieces) {
+          const place = { file, line: piece.line, raw: () => piece.text.trim() };
+          const resources = resourcesOf(piece);
+          if (typeof resources === 'string') {
+            ledger.reject(place, resources);
+            continue;
+          }
+          for (const entry of resources.flatMap((resource) => entriesOf(resource, resolve))) {
+            const read = new Reading(mappings, null);
+            readEntry(entry, settings, read);
+            account(read, { ...place, raw: () => JSON.stringify(entry.resource) }, ledger);
+            for (const { patient, known, events } of read.messages) {
+              for (const event of events) sorter.add(patient, known, event);
+            }
+          }
+        }
+        await sorter.pause();
+      }
+    }
+  });
+  for await (const history of histories) {
+    introduce(history);
+    if (history.messages.length > 0) yield history;
+  }
+};
+
+/** A file's JSON documents: each line of NDJSON, or else the whole of it. */
+async function* documentsOf(file: string): AsyncGenerator<Piece[]> {
+  const [first] = headOf(file).trimStart().split('\n', 1);
+  const byLine = /\.(ndjson|jsonl)(\.gz)?$/i.test(file) || typeof parseJson(first) !== 'string';
+  for await (const pieces of piecesOf(textOf(file), byLine ? LINE : NEVER)) {
+    yield pieces.filter((piece) => /\S/.test(piece.text));
+  }
+}
+
+function resourcesOf(piece: Piece): Json[] | string {
+  const parsed = piece.tooLong ? TOO_LONG : parseJson(piece.text.trim());
+  if (typeof parsed === 'string') return parsed;
+  const resources = [parsed.value].flat();
+  return resources.every((resource) => isObject(resource) && text(resource.resourceType) !== '')
+    ? resources.map(object)
+    : 'it has no resourceType';
+}
+
+/** An export keeps wards, drugs and specimens in files of their own. Only what the readers ask of them is held. */
+async function indexOf(files: string[]): Promise<Resolve> {
+  const index = new Map<string, Json>();
+  const shared = new Map<string, Json>();
+  for (const file of files) {
+    for await (const pieces of documentsOf(file)) {
+      for (const piece of pieces.filter((candidate) => REFERRED_TO.test(candidate.text))) {
+        const resources = resourcesOf(piece);
+        if (typeof resources === 'string') continue;
+        for (const { resource } of resources.flatMap((each) => entriesOf(each))) {
+          const { resourceType, name, physicalType, partOf, code, type } = resource;
+          if (resourceType !== 'Location' && resourceType !== 'Medication' && resourceType !== 'Specimen') continue;
+          // MIMIC has millions of specimens, and its item ids already tell the fluid.
+          if (codingsOf(type).some(({ system }) => isMimicSystem(system))) continue;
+          const kept = { resourceType, name, physicalType, partOf, code, type };
+          const content = JSON.stringify(kept);
+          if (!shared.has(content)) shared.set(content, kept);
+          index.set(keyOf(resource), shared.get(content) ?? kept);
+        }
+      }
+    }
+  }
+  index.delete('');
+  return (reference) => index.get(localReference(reference) ?? '');
+}
+
+/** A Patient has no time of its own. Its facts go with each message that may begin a stay, as a live feed's would. */
+function introduce(history: PatientHistory): void {
+  const facts: ClinicalEvent[] = history.messages.flatMap(({ events }) => events.filter(isLifelong));
+  const latest = [...new Map(facts.map((fact) => [fact.type, fact])).values()];
+  let previous = -Infinity;
+  history.messages = history.messages.flatMap((message) => {
+    const events = message.events.filter((event) => !isLifelong(event));
+    if (events.length === 0) return [];
+    const begins = message.known > previous + DAY_MS || events.some(({ type }) => type === ADMISSION);
+    previous = message.known;
+    return [{ ...message, events: begins ? [...latest.filter(({ time }) => time <= previous), ...events] : events }];
+  });
+}

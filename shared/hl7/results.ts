@@ -1,0 +1,126 @@
+import type { EventStatus } from '../../schemas/records';
+import { quoted } from '../events/check-value';
+import { clinicalEvent } from '../events/event';
+import { type Coding, type Material, observationType } from '../feeds/coding';
+import { addComments } from '../feeds/comments';
+import { termOf } from '../terminology/lookup';
+import type { Context } from './context';
+import { deviceConcept } from './device-codes';
+import type { Order, Result } from './groups';
+import type { Segment } from './segment';
+import { type Field, firstTime, timeOf } from './times';
+import { valueOf } from './value';
+
+/** Table 0085, and table 0123's codes for an OBX that leaves its status to the order. */
+const STATUSES = new Map<string, EventStatus>(
+  Object.entries({ final: 'FUVIONY', preliminary: 'PRS', corrected: 'CAB', withdrawn: 'DWX' }).flatMap(
+    ([status, codes]) => Array.from(codes, (code) => [code, status as EventStatus] as const),
+  ),
+);
+/** Documents, pointers and waveforms. */
+const ATTACHMENTS = new Set(['ED', 'RP', 'NA', 'MA', 'CD']);
+const FIELDS = new Map([
+  ['type', 'OBX-3'],
+  ['unit', 'OBX-6'],
+  ['status', 'OBX-11'],
+  ['stay', 'PV1-19'],
+  ['id', 'OBR-3'],
+]);
+
+/** What all results of an order share. */
+interface OrderFacts {
+  /** Empty where the order has no number. */
+  key: string;
+  material: Material;
+  /** The time at which the specimen was taken, where the order shows that there is one. */
+  collected?: number;
+  /** Where a result without a time of its own finds one. */
+  times: Field[];
+  issued: number | null;
+  status: string;
+  comment: string;
+}
+
+/** `seen` counts the ids that this message has given to the patient's results. */
+export function readOrder(order: Order, context: Context, seen: Map<string, number>): void {
+  if (order.results.length === 0) return;
+  const facts = factsOf(order, context);
+  for (const result of order.results) readResult(result, facts, context, seen);
+}
+
+function factsOf({ orc, obr, specimens, notes }: Order, { clock, sent, evn }: Context): OrderFacts {
+  const number = obr?.get(3) || orc?.get(3) || obr?.get(2) || orc?.get(2);
+  const described = specimens.map((spm) => `${spm.get(4)} ${spm.get(4, 2)}`.trim());
+  if (obr) described.push(`${obr.get(15)} ${obr.get(15, 1, 2)}`.trim());
+  const drawn: Field[] = [
+    [obr, 7],
+    [specimens.at(0), 17],
+  ];
+  const hasSpecimen = specimens.length > 0 || Boolean(obr?.get(14) || obr?.get(15));
+  return {
+    key: number ? `${number}|${obr?.get(4) ?? ''}` : '',
+    // Each result tests every specimen's name, so an order cannot be allowed thousands.
+    material: { specimens: described.filter(Boolean).slice(0, 10), order: obr?.get(4, 2) ?? '' },
+    collected: hasSpecimen && specimens.length <= 1 ? timeOf(clock, ...drawn) : undefined,
+    times: [...drawn, [evn, 6], [evn, 2]],
+    issued: timeOf(clock, [obr, 22]) ?? sent ?? null,
+    status: obr?.get(25) ?? '',
+    comment: notes.join('\n').trim(),
+  };
+}
+
+function readResult(result: Result, order: OrderFacts, context: Context, seen: Map<string, number>): void {
+  const { obx } = result;
+  const { reading, patient, mappings } = context;
+  const timed = firstTime(context.clock, [obx, 14], ...order.times);
+  const where = (field: string): string =>
+    `${field === 'time' ? timed.where : (FIELDS.get(field) ?? 'OBX-5')} (result ${result.number})`;
+  if (ATTACHMENTS.has(obx.get(2))) return reading.skip('an attachment');
+  const codings = codingsOf(obx);
+  if (codings.length === 0) return reading.refuse(patient, where('type'), 'the result has no code');
+
+  const { type, doubt } = observationType(codings, order.material, mappings, deviceConcept);
+  const term = termOf(mappings.code(type)?.concept ?? type);
+  const value = valueOf(obx, term);
+  const code = (obx.get(11) || order.status || 'F').toUpperCase();
+  const said = STATUSES.get(code);
+  // A correction to nothing takes the value back.
+  const status = said === 'corrected' && value === null ? 'withdrawn' : said;
+  const id = idOf(obx, order, timed.time, seen);
+  if (value === null && status !== 'withdrawn') return reading.skip('a result without a value');
+  if (value !== null) addComments(value, term, result.notes, order.comment);
+
+  const origin = { patient, where, stated: context.sent };
+  const event = clinicalEvent(type, value ?? {}, timed.time, { stay: context.stay, id, status, issued: order.issued });
+  if (status === 'withdrawn' && id !== null && obx.get(21) !== '' && timed.fault !== undefined) {
+    event.time = context.sent ?? NaN;
+  } else if (timed.fault !== undefined) return reading.refuseEvent(event, origin, 'time', timed.fault);
+  if (said === undefined) return reading.refuseEvent(event, origin, 'status', `${quoted(code)} is no result status`);
+  if (doubt !== undefined) return reading.refuseEvent(event, origin, 'type', doubt);
+
+  if (value !== null || id !== null) reading.add(event, origin);
+  // X also reports a test that never had a result, so there may be nothing to find.
+  if (id === null && (said === 'corrected' || (value === null && code !== 'X'))) {
+    reading.refuse(patient, where('id'), 'the earlier result still stands: without an order number it cannot be found');
+  }
+}
+
+function codingsOf(obx: Segment): Coding[] {
+  return [1, 4]
+    .map((first) => ({ code: obx.get(3, first), label: obx.get(3, first + 1), system: obx.get(3, first + 2) }))
+    .filter(({ code, label }) => code !== '' || label !== '');
+}
+
+/**
+ * A monitor sends a whole stay under one order number, so a result's time is part of what it is. A laboratory may
+ * put the time of each analysis in OBX-14, so for a specimen that time is when it was taken.
+ */
+function idOf(obx: Segment, order: OrderFacts, time: number, seen: Map<string, number>): string | null {
+  const instance = obx.get(21);
+  if (instance === '' && order.key === '') return null;
+  const source = instance === '' ? `${order.key}|${(order.collected ?? time).toString(36)}` : instance;
+  const id = `${source}|${obx.get(3) || obx.get(3, 2)}|${obx.get(4)}`;
+  const count = (seen.get(id) ?? 0) + 1;
+  seen.set(id, count);
+  return count === 1 ? id : `${id}|${count}`;
+}
