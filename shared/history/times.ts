@@ -3,15 +3,6 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../time';
 /** Where a source gives only times since admission, each stay starts here. */
 export const BASE_TIME = Date.UTC(2000, 0, 1);
 
-/** A reading of a clock, as if it were UTC, and the offset from UTC where the text gives one. */
-export interface WallTime {
-  wall: number;
-  offset: number | null;
-}
-
-const DATE_TIME =
-  /^(\d{4})([-/.]?)(\d\d?)\2(\d\d?)(?:T| +)(\d\d?):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)? ?(?:([AP]M) ?)?(Z|UTC|GMT|([+-])(\d\d)(?::?([0-5]\d))?)?$/i;
-
 const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
 
 /** As `Date.UTC`, but faster, and NaN for a day or time that does not exist. */
@@ -44,32 +35,4 @@ export function fixedTime(text: string, at: number): number {
     twoDigits(text, at + 14),
     twoDigits(text, at + 17),
   );
-}
-
-/** Reads a date that starts with its year, and a time to the minute or finer. Null for anything else. */
-export function parseWallTime(text: string): WallTime | null {
-  const match = DATE_TIME.exec(text) as (string | undefined)[] | null;
-  if (match === null) return null;
-  const [
-    ,
-    year,
-    ,
-    month,
-    day,
-    clock,
-    minute,
-    second = '0',
-    fraction = '',
-    half,
-    zone,
-    sign,
-    hours = '0',
-    minutes = '0',
-  ] = match;
-  if (Number(hours) > 18 || (half !== undefined && Number(clock) > 12)) return null;
-  const hour = half === undefined ? Number(clock) : (Number(clock) % 12) + (/p/i.test(half) ? 12 : 0);
-  const whole = instant(Number(year), Number(month), Number(day), hour, Number(minute), Number(second));
-  if (Number.isNaN(whole)) return null;
-  const offset = (sign === '-' ? -1 : 1) * (Number(hours) * HOUR_MS + Number(minutes) * MINUTE_MS);
-  return { wall: whole + Number(fraction.padEnd(3, '0').slice(0, 3)), offset: zone === undefined ? null : offset };
 }
