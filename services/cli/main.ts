@@ -5,6 +5,7 @@ import { addDeadLetters } from './commands/dead-letters';
 import { addServe } from './commands/serve';
 import { addTail } from './commands/tail';
 import { addReplay } from './commands/replay';
+import { addEvaluate } from './commands/evaluate';
 import { acceptSettings } from './settings';
 
 const program = new Command('vitalgate').description(
@@ -16,6 +17,7 @@ addServe(program);
 addTail(program);
 addReplay(program);
 addDeadLetters(program);
+addEvaluate(program);
 acceptSettings(program);
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Risk } from '../../schemas/records';
 import type { Thresholds } from '../../shared/helstm/model';
 import { commaList, numberBetween } from './settings';
 
@@ -6,12 +7,15 @@ export const STAGE_NAMES: readonly string[] = ['helstm', 'mortality', 'potassium
 
 export const DEFAULT_LIMITS = { low: 2.8, high: 6 } as const;
 
-export interface StageOptions {
+export interface ModelOptions {
   model?: string;
   icuUnits?: string[];
   mortalityThresholds?: Thresholds;
   potassiumLowThresholds?: Thresholds;
   potassiumHighThresholds?: Thresholds;
+}
+
+export interface StageOptions extends ModelOptions {
   criticalLow?: number;
   criticalHigh?: number;
   vectors?: boolean;
@@ -32,13 +36,26 @@ export function addIcuOption(command: Command): Command {
   );
 }
 
-export function addStageOptions(command: Command): Command {
+export function addModelOptions(command: Command): Command {
   const risks = "risks at which to resolve, warn and escalate (default: the model's)";
   return addIcuOption(command)
     .option('--model <dir>', 'HE-LSTM model folder (default: the shipped model)')
     .option('--mortality-thresholds <risks>', `mortality ${risks}`, thresholds)
     .option('--potassium-low-thresholds <risks>', `low-potassium ${risks}`, thresholds)
-    .option('--potassium-high-thresholds <risks>', `high-potassium ${risks}`, thresholds)
+    .option('--potassium-high-thresholds <risks>', `high-potassium ${risks}`, thresholds);
+}
+
+/** The thresholds that the user set in place of the model's. */
+export function chosenThresholds(options: ModelOptions): Partial<Record<Risk, Thresholds>> {
+  return {
+    mortality: options.mortalityThresholds,
+    potassiumLow: options.potassiumLowThresholds,
+    potassiumHigh: options.potassiumHighThresholds,
+  };
+}
+
+export function addStageOptions(command: Command): Command {
+  return addModelOptions(command)
     .option('--critical-low <mmol/L>', 'critical potassium, at or below', numberBetween(1, 4), DEFAULT_LIMITS.low)
     .option('--critical-high <mmol/L>', 'critical potassium, at or above', numberBetween(4.5, 10), DEFAULT_LIMITS.high)
     .option('--vectors', "add the hidden state, the model's representation of the patient, to each score");

@@ -14,6 +14,7 @@ export interface Scoring {
   isIcu: IcuTest;
   /** Whether scores carry the hidden state. */
   vectors: boolean;
+  reasons: boolean;
   rewinds: number;
 }
 

@@ -1,15 +1,14 @@
 import type { ClinicalEvent, ClinicalMessage, RiskScore } from '../../schemas/records';
+import { RISKS } from '../../shared/helstm/model';
 import type { PatientState, SavedState, StateChange } from '../../shared/stage/stage';
 import { readLog, saveCharts } from '../../shared/stays/chart-log';
 import { PatientRecord } from '../../shared/stays/patient-record';
 import { CLOSING_MS, type Stay } from '../../shared/stays/stay';
-import { HOUR_MS } from '../../shared/time';
+import { type Explained, explainedAfter, needsReasons } from './explained';
 import { decodeHead, encodeHead } from './head';
+import { findReasons, REASON_WINDOW_MS } from './reasons';
 import { blankScore, fillScore, type Scoring, whyNotScored } from './score';
 import { Track } from './track';
-
-/** History stays in memory for at least this long. A result that is later than that costs a read of the stored log. */
-const RECENT_MS = 6 * HOUR_MS;
 
 /** One patient in the helstm stage: their record, and the model's run over each stay that is scored. */
 export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
@@ -18,6 +17,7 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   private lastKnown = -Infinity;
   /** The stays that had begun by this time may lack events. Infinity until the next message tells the time. */
   private lostThrough = -Infinity;
+  private explained: readonly Explained[] = [];
   private replacesLog = false;
 
   constructor(
@@ -34,23 +34,30 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     const head = decodeHead(saved.head, scoring.model, record.stays);
     this.lastKnown = head.lastKnown;
     this.lostThrough = head.lostThrough;
+    this.explained = head.explained;
     if (head.anchor) this.tracks = [new Track(scoring.model, head.anchor.stay, head.anchor.checkpoint)];
   }
 
   step(message: ClinicalMessage, emit: (score: RiskScore) => void): void {
     const withdrawn: ClinicalEvent[] = [];
     const stay = this.applyRoutine(message, withdrawn);
-    if (stay) return emit(this.score(stay, message, withdrawn));
+    if (stay) return emit(this.recall(this.score(stay, message, withdrawn)));
 
     const { touched, vanished, tooLate } = this.restructure(message, withdrawn);
-    for (const each of touched) emit(this.score(each, message, withdrawn));
+    for (const each of touched) emit(this.recall(this.score(each, message, withdrawn)));
     // Any other score already tells, by `otherStays`, that these are gone or live on under its name.
-    if (touched.length === 0) for (const each of vanished) emit(this.blank(each, message, 'ended', withdrawn));
-    for (const each of tooLate) emit(this.blank(each, message, 'too_late', []));
+    if (touched.length === 0)
+      for (const each of vanished) emit(this.recall(this.blank(each, message, 'ended', withdrawn)));
+    for (const each of tooLate) emit(this.recall(this.blank(each, message, 'too_late', [])));
   }
 
   catchUp(message: ClinicalMessage): void {
     if (!this.applyRoutine(message, [])) this.restructure(message, []);
+  }
+
+  recall(score: RiskScore): RiskScore {
+    this.explained = explainedAfter(this.explained, score);
+    return score;
   }
 
   needsLog(message: ClinicalMessage): boolean {
@@ -66,13 +73,14 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     const change = { log: saveCharts(frame, measurements), replacesLog: this.replacesLog };
     this.replacesLog = false;
 
-    const recent = (measurements.timeline.times.at(-1) ?? -Infinity) - RECENT_MS;
     const scored = this.record.stays.filter((stay) => !whyNotScored(stay, this.scoring.model));
+    // Memory keeps what reasons need. A result that is later than that costs a read of the stored log.
+    const recent = (scored.at(0)?.newest ?? measurements.timeline.times.at(-1) ?? -Infinity) - REASON_WINDOW_MS;
     const checkpoint = scored.length === 1 ? this.trackOf(scored[0]).anchor(recent) : undefined;
     if (checkpoint || scored.length === 0) measurements.dropThrough(checkpoint?.through ?? recent);
     const anchor = checkpoint && { stay: scored[0], checkpoint };
-    const { lastKnown, lostThrough } = this;
-    return { ...change, head: encodeHead({ lastKnown, lostThrough, anchor }, this.scoring.model) };
+    const { lastKnown, lostThrough, explained } = this;
+    return { ...change, head: encodeHead({ lastKnown, lostThrough, explained, anchor }, this.scoring.model) };
   }
 
   isSettled(): boolean {
@@ -104,6 +112,7 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     // A settled state may have been deleted by now, so one that was not must act the same.
     if (known > this.lastKnown + CLOSING_MS && this.lastKnown > -Infinity && this.isSettled()) {
       this.record = new PatientRecord(message.patient, this.scoring.isIcu);
+      this.explained = [];
       this.replacesLog = true;
     }
     const { record } = this;
@@ -142,7 +151,15 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   private score(stay: Stay, message: ClinicalMessage, withdrawn: ClinicalEvent[]): RiskScore {
     const status = whyNotScored(stay, this.scoring.model);
     const score = this.blank(stay, message, status ?? 'too_little_data', withdrawn);
-    if (!status) fillScore(score, stay, this.trackOf(stay).advance(this.record), this.scoring);
+    if (status) return score;
+    const track = this.trackOf(stay);
+    fillScore(score, stay, track.advance(this.record), this.scoring);
+    if (!this.scoring.reasons) return score;
+    const { model } = this.scoring;
+    for (const risk of RISKS) {
+      const output = needsReasons(this.explained, score, risk) && model.manifest.outputs[risk];
+      if (output) score.reasons.push({ risk, reasons: findReasons(risk, output, model, this.record, track) });
+    }
     return score;
   }
 

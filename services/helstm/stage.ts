@@ -12,6 +12,8 @@ export interface HelstmSettings {
   thresholds?: Partial<Record<Risk, Thresholds>>;
   icuUnits?: string[];
   vectors?: boolean;
+  /** Evaluation leaves them out, as it reads only the risks. */
+  reasons?: boolean;
 }
 
 /** Scores each message, with the stay's state as its standing events give it. */
@@ -25,6 +27,7 @@ export function helstmStage(model: Model, settings: HelstmSettings = {}): Stage<
     thresholds: Object.fromEntries(thresholds) as Scoring['thresholds'],
     isIcu: icuTest(settings.icuUnits),
     vectors: settings.vectors ?? false,
+    reasons: settings.reasons ?? true,
     rewinds: 0,
   };
   const { kernel } = model;
@@ -32,7 +35,7 @@ export function helstmStage(model: Model, settings: HelstmSettings = {}): Stage<
     name: 'helstm',
     input: 'clinical-events',
     output: 'risk-scores',
-    recalls: false,
+    recalls: true,
     // An event may be dated a little ahead of its message, and its stay then closes that much later.
     keepMs: CLOSING_MS + DAY_MS,
     open: (patient, saved) => new ScoredPatient(scoring, patient, saved),

@@ -15,9 +15,16 @@ export interface Checkpoint {
 
 const EVENTS_BETWEEN_CHECKPOINTS = 96;
 
+/** What `inputAt` gives for a row that the model does not read, or that belongs to another stay. */
+const NO_INPUT = -1;
+const OTHER_STAY = -2;
+
 /** The model's run over one stay. It keeps a few checkpoints, so that a late event costs only the events after it. */
 export class Track {
-  private head: Checkpoint | null = null;
+  /** The model reads the measurements that are later than this. */
+  readonly start: number;
+  private readonly head: Checkpoint;
+  private isRewound = true;
   /** Oldest first, and ever sparser with age. */
   private checkpoints: Checkpoint[];
 
@@ -26,45 +33,66 @@ export class Track {
     readonly stay: Stay,
     saved?: Checkpoint,
   ) {
+    this.start = feedStart(stay);
     this.checkpoints = saved ? [saved] : [];
+    const state = new Float32Array(model.kernel.state.length);
+    this.head = { through: this.start, measurements: 0, monitored: false, state };
   }
 
   /** Forgets what rests on the events at `time` or later. Returns whether there was any. */
   rewind(time: number): boolean {
     const { checkpoints } = this;
     while (checkpoints.length > 0 && checkpoints[checkpoints.length - 1].through >= time) checkpoints.pop();
-    if (!this.head || this.head.through < time) return false;
-    this.head = null;
-    return true;
+    if (this.isRewound || this.head.through < time) return false;
+    return (this.isRewound = true);
   }
 
   /** Applies the events that the model has not read. The state is then in the model's kernel too. */
-  advance({ measurements: { timeline }, stays }: PatientRecord): Checkpoint {
-    const { stay } = this;
-    const { kernel, vocabulary } = this.model;
-    const head = (this.head ??= this.resume());
-    const { times, numbers, entries } = timeline;
-    kernel.state.set(head.state);
-    for (let row = timeline.after(head.through); row < times.length; row++) {
-      const time = times[row];
-      if (time > head.through) {
-        const last = this.checkpoints.at(-1)?.measurements ?? 0;
-        if (head.measurements >= last + EVENTS_BETWEEN_CHECKPOINTS) this.addCheckpoint(head);
+  advance(record: PatientRecord): Checkpoint {
+    const { head, checkpoints } = this;
+    const { kernel } = this.model;
+    const { timeline } = record.measurements;
+    if (this.isRewound) {
+      const from = this.restoreBefore(Infinity);
+      head.through = from?.through ?? this.start;
+      head.measurements = from?.measurements ?? 0;
+      head.monitored = from?.monitored ?? false;
+      this.isRewound = false;
+    } else kernel.state.set(head.state);
+
+    let due =
+      (checkpoints.length > 0 ? checkpoints[checkpoints.length - 1].measurements : 0) + EVENTS_BETWEEN_CHECKPOINTS;
+    for (let row = timeline.after(head.through); row < timeline.length; row++) {
+      const time = timeline.times[row];
+      if (head.measurements >= due && time > head.through) {
+        this.addCheckpoint();
+        due = head.measurements + EVENTS_BETWEEN_CHECKPOINTS;
       }
-      const entry = entries[row];
-      const bare = typeof entry === 'string';
-      if (stays.length > 1 && stayOf(stays, bare ? null : entry.stay, time) !== stay) continue;
+      const input = this.feed(record, row);
+      if (input === OTHER_STAY) continue;
       head.through = time;
-      const type = bare ? entry : entry.type;
-      head.monitored ||= type === HEART_RATE;
-      const input = vocabulary.indexOf(type, bare ? null : entry.value.category, numbers[row]);
-      if (input < 0) continue;
-      kernel.push(input, vocabulary.scoreOf(input, numbers[row]), modelHours(stay, time));
-      head.measurements++;
+      head.monitored ||= timeline.typeAt(row) === HEART_RATE;
+      if (input !== NO_INPUT) head.measurements++;
     }
     kernel.flush();
     head.state.set(kernel.state);
     return head;
+  }
+
+  /** Queues the stay in the kernel as it would be without one row. The track itself does not change. */
+  replayWithout(record: PatientRecord, skipped: number): void {
+    const { timeline } = record.measurements;
+    const from = this.restoreBefore(timeline.times[skipped])?.through ?? this.start;
+    for (let row = timeline.after(from); row < timeline.length; row++) if (row !== skipped) this.feed(record, row);
+  }
+
+  /** The model's input for a row of the measurements, or a negative number. */
+  inputAt({ measurements: { timeline }, stays }: PatientRecord, row: number): number {
+    if (stays.length > 1 && stayOf(stays, timeline.visitAt(row), timeline.times[row]) !== this.stay) return OTHER_STAY;
+    const entry = timeline.entries[row];
+    return typeof entry === 'string'
+      ? this.model.vocabulary.indexOf(entry, null, timeline.numbers[row])
+      : this.model.vocabulary.indexOf(entry.type, entry.value.category, timeline.numbers[row]);
   }
 
   /** The newest checkpoint at or before `time`. Older ones are dropped. */
@@ -74,22 +102,32 @@ export class Track {
     return index < 0 ? undefined : this.checkpoints[0];
   }
 
-  /** A head from the newest checkpoint, or from the stay's descriptors. */
-  private resume(): Checkpoint {
-    const newest = this.checkpoints.at(-1);
-    if (newest) return { ...newest, state: newest.state.slice() };
+  private feed(record: PatientRecord, row: number): number {
     const { kernel, vocabulary } = this.model;
+    const { times, numbers } = record.measurements.timeline;
+    const input = this.inputAt(record, row);
+    if (input >= 0) kernel.push(input, vocabulary.scoreOf(input, numbers[row]), modelHours(this.stay, times[row]));
+    return input;
+  }
+
+  /** Sets the kernel to the newest checkpoint before `time` and returns it, or else to the stay's descriptors alone. */
+  private restoreBefore(time: number): Checkpoint | undefined {
+    const { kernel, vocabulary } = this.model;
+    const checkpoint = this.checkpoints.findLast(({ through }) => through < time);
+    if (checkpoint) {
+      kernel.state.set(checkpoint.state);
+      return checkpoint;
+    }
     kernel.state.fill(0);
     for (const { type, value } of this.stay.descriptors) {
       const input = vocabulary.indexOf(type, value.category, value.number ?? NaN);
       if (input >= 0) kernel.push(input, vocabulary.scoreOf(input, value.number ?? NaN), 0);
     }
-    kernel.flush();
-    return { through: feedStart(this.stay), measurements: 0, monitored: false, state: kernel.state.slice() };
+    return undefined;
   }
 
-  private addCheckpoint(head: Checkpoint): void {
-    const { checkpoints } = this;
+  private addCheckpoint(): void {
+    const { checkpoints, head } = this;
     const { kernel } = this.model;
     kernel.flush();
     // One goes when the gap that it leaves is no longer than its distance from the head, so that a rewind costs at
@@ -101,6 +139,6 @@ export class Track {
     });
     const state = spare < 0 ? new Float32Array(kernel.state.length) : checkpoints.splice(spare, 1)[0].state;
     state.set(kernel.state);
-    checkpoints.push({ ...head, state });
+    checkpoints.push({ through: head.through, measurements: head.measurements, monitored: head.monitored, state });
   }
 }

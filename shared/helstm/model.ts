@@ -52,9 +52,9 @@ export function dimensionsOf({ form, inputs }: Pick<Manifest, 'form' | 'inputs'>
   return { ...form, inputs: inputs.length, summarised: Math.min(form.summarised, inputs.length) };
 }
 
-/** The name in the weights file of a table that the kernel reads. Tables follow from the learned weights beside them. */
+/** A table's name in the weights file. Most are derived from the learned weights beside them, and three are those. */
 export function tableKey(table: string): string {
-  return `tables.${table}`;
+  return ['stateWeights', 'summaryWeights', 'hiddenBias'].includes(table) ? table : `tables.${table}`;
 }
 
 export function buildModel(folder: ModelFolder<Manifest>): Model {

@@ -53,7 +53,8 @@ export function summarise(count: usize, projected: bool): void {
     for (let at: usize = 0; at < <usize>SUMMARY_FEATURES * 4; at += 16) {
       const difference = f32x4.sub(v128.load(change + at), v128.load(before + at));
       v128.store(change + at, difference);
-      changed |= i32x4.bitmask(f32x4.ne(difference, i32x4.splat(0))) << (<i32>(at >> 2));
+      const lanes = i32x4.bitmask(f32x4.ne(difference, i32x4.splat(0)));
+      changed |= lanes << i32(at >> 2);
     }
     const steadyBits: u32 = (1 << STEADY_FEATURES) - 1;
     project(input, change, changed & steadyBits, steady);

@@ -78,10 +78,11 @@ export class Network {
   }
 
   /** h [queries, neurons], ages [queries, 1] and features [queries, summarised·32] to [queries, outputs]. */
-  readOut(h: tf.Tensor, ages: tf.Tensor, features: tf.Tensor): tf.Tensor {
+  readOut(h: tf.Tensor, ages: tf.Tensor, features: tf.Tensor, kept?: tf.Tensor): tf.Tensor {
     const { stateWeights, summaryWeights, hiddenBias, outputWeights, outputBias } = this.weights;
     let sums = tf.add(product(tf.concat([h, ages], 1), stateWeights), hiddenBias);
     if (this.dimensions.summarised > 0) sums = tf.add(sums, project(features, summaryWeights));
+    if (kept) sums = tf.mul(sums, kept);
     return tf.add(product(this.form.rectified ? tf.relu(sums) : sums, outputWeights), outputBias);
   }
 

@@ -23,7 +23,10 @@ export interface Batch {
   frequencies: Float32Array;
 }
 
-export type Dropout = Pick<Recipe, 'eventDropout' | 'typeDropout' | 'featureDropout'> & { random: Random };
+export type Dropout = Pick<
+  Recipe,
+  'eventDropout' | 'typeDropout' | 'featureDropout' | 'valueNoise' | 'potassiumBlur'
+> & { random: Random };
 
 /** Times are kept as 32-bit floats, so "at or before" allows for rounding. */
 const ROUNDING_HOURS = 1e-4;
@@ -59,7 +62,7 @@ export class Batcher {
       const rows = this.encode(example);
       const sequence = this.release(rows, example, queries, dropout);
       this.summarise(sequence, batch);
-      this.setTargets(rows, queries, batch);
+      this.setTargets(rows, queries, batch, dropout?.potassiumBlur ?? 0);
       batch.sequences.push(sequence);
       batch.queries += queries.length;
     }
@@ -99,7 +102,10 @@ export class Batcher {
         if (absent.get(input) || (at >= example.descriptors * ROW_FLOATS && random.uniform() < eventDropout)) return;
       }
       events[count * EVENT_FLOATS] = input;
-      events[count * EVENT_FLOATS + 1] = rows[at + 1];
+      events[count * EVENT_FLOATS + 1] =
+        dropout && at >= example.descriptors * ROW_FLOATS
+          ? Math.max(-3, Math.min(3, rows[at + 1] + dropout.valueNoise * 1.732 * dropout.random.uniform(-1, 1)))
+          : rows[at + 1];
       events[count++ * EVENT_FLOATS + 2] = clock = Math.max(clock, rows[at + 2]);
     };
 
@@ -140,7 +146,7 @@ export class Batcher {
     for (let at = 0; at < events.length; at += EVENT_FLOATS) batch.frequencies[events[at]]++;
   }
 
-  private setTargets(rows: Float32Array, queries: Query[], { targets, queries: first }: Batch): void {
+  private setTargets(rows: Float32Array, queries: Query[], { targets, queries: first }: Batch, blur: number): void {
     const { summarised } = this.dimensions;
     const nextRows = new Int32Array(summarised).fill(-1);
     let at = rows.length - ROW_FLOATS;
@@ -149,8 +155,12 @@ export class Batcher {
       const row = (first + index) * this.outputs;
       if (died !== null) targets[row] = Number(died);
       if (potassium !== null) {
-        targets[row + 1] = Number(potassium < POTASSIUM_LOW);
-        targets[row + 2] = Number(potassium > POTASSIUM_HIGH);
+        targets[row + 1] = blur
+          ? 1 / (1 + Math.exp((potassium - POTASSIUM_LOW + 0.05) / blur))
+          : Number(potassium < POTASSIUM_LOW);
+        targets[row + 2] = blur
+          ? 1 / (1 + Math.exp((POTASSIUM_HIGH + 0.05 - potassium) / blur))
+          : Number(potassium > POTASSIUM_HIGH);
       }
       for (; at >= 0 && rows[at + 2] >= hours + POTASSIUM_LEAD_HOURS - ROUNDING_HOURS; at -= ROW_FLOATS) {
         if (rows[at] >= 0 && rows[at] < summarised) nextRows[rows[at]] = at;

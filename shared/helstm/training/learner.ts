@@ -24,7 +24,9 @@ export class Learner {
     const recurrence = recipe.recurrence === 'fused' ? fusedRecurrence : referenceRecurrence;
     this.training = recurrence(network, recipe.leak);
     this.serving = recurrence(network, 0);
-    this.optimiser = new AdamW(network.weights, (name) => (UNDECAYED.has(name) ? 0 : recipe.weightDecay));
+    this.optimiser = new AdamW(network.weights, (name) =>
+      UNDECAYED.has(name) ? 0 : name === 'summaryWeights' ? recipe.summaryDecay : recipe.weightDecay,
+    );
   }
 
   /** One step of training. Returns the loss. */
@@ -34,10 +36,17 @@ export class Learner {
       const [ages, features] = tensorsOf(batch);
       const kept = new Float32Array(batch.queries * network.dimensions.neurons).fill(1);
       dropFeatures(kept, { featureDropout: recipe.stateDropout, random });
+      const keptUnits = new Float32Array(batch.queries * network.dimensions.hidden).fill(1);
+      dropFeatures(keptUnits, { featureDropout: recipe.hiddenDropout, random });
       return this.optimiser.minimise(() => {
         const filter = network.filter();
         const h = this.training(filter, batch.sequences);
-        const outputs = network.readOut(tf.mul(h, tf.tensor(kept, h.shape)), ages, features);
+        const outputs = network.readOut(
+          tf.mul(h, tf.tensor(kept, h.shape)),
+          ages,
+          features,
+          tf.tensor(keptUnits, [batch.queries, network.dimensions.hidden]),
+        );
         const meanFilter = tf.sum(tf.mul(tf.mean(filter, 1), tf.tensor1d(batch.frequencies)));
         return tf.add<tf.Scalar>(this.loss(outputs, batch), tf.mul(meanFilter, recipe.filterPenalty));
       }, rate);

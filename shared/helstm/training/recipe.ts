@@ -26,6 +26,10 @@ const recipeSchema = formSchema.extend({
   typeDropout: share,
   featureDropout: share,
   stateDropout: share,
+  valueNoise: z.number().min(0),
+  summaryDecay: z.number().min(0),
+  potassiumBlur: z.number().min(0),
+  hiddenDropout: share,
   /** At how many points of a stay mortality is trained. */
   mortalityPoints: z.int().min(1),
   /** `hospital` is death in hospital, from any point. `paper` is the outcome 24 hours after the last event used. */
@@ -70,6 +74,10 @@ export const DEFAULT_RECIPE: Recipe = {
   typeDropout: 0,
   featureDropout: 0.5,
   stateDropout: 0,
+  valueNoise: 0,
+  summaryDecay: 0.3,
+  potassiumBlur: 0,
+  hiddenDropout: 0,
   mortalityPoints: 8,
   label: 'hospital',
   leastStays: 5,
