@@ -5,12 +5,12 @@ import type { Host, HostedServer, ServerPlan } from './host';
 const containers: Host = {
   bind: '0.0.0.0',
 
-  kafka(plan, clusterId) {
+  kafka(plan, formatting) {
     const script = [
-      `/opt/kafka/bin/kafka-storage.sh format --ignore-formatted -t ${clusterId} -c "$0"`,
+      '/opt/kafka/bin/kafka-storage.sh format --ignore-formatted -c "$0" "$@"',
       'exec /opt/kafka/bin/kafka-server-start.sh "$0"',
     ].join(' && ');
-    return containerServer('apache/kafka:4.4.0', ['sh', '-c', script, plan.configuration], plan);
+    return containerServer('apache/kafka:4.4.0', ['sh', '-c', script, plan.configuration, ...formatting], plan);
   },
 
   redis: (plan) => containerServer('redis:8', ['redis-server', plan.configuration], plan),

@@ -24,6 +24,7 @@ export interface ServerPlan {
 export interface Host {
   /** The address that a server must bind to be reached on this machine's loopback. */
   readonly bind: string;
-  kafka(plan: ServerPlan, clusterId: string): Promise<HostedServer>;
+  /** `formatting` holds arguments for Kafka's storage tool. */
+  kafka(plan: ServerPlan, formatting: string[]): Promise<HostedServer>;
   redis(plan: ServerPlan): Promise<HostedServer>;
 }

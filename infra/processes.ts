@@ -11,17 +11,17 @@ import { findJars, findJava, findRedis, type Program } from './programs';
 
 const JAVA_OPTIONS = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData'];
 
-export function kafkaJars(): Promise<string> {
+function kafkaJars(): Promise<string> {
   return findJars('kafka', join(PACKAGE_ROOT, 'infra', 'kafka', 'pom.xml'));
 }
 
 export const localProcesses: Host = {
   bind: '127.0.0.1',
 
-  async kafka(plan, clusterId) {
+  async kafka(plan, formatting) {
     const java = await findJava();
     const options = [...JAVA_OPTIONS, '-cp', await kafkaJars()];
-    const format = ['kafka.tools.StorageTool', 'format', '-t', clusterId, '-c', plan.configuration];
+    const format = ['kafka.tools.StorageTool', 'format', '-c', plan.configuration, ...formatting];
     await promisify(execFile)(java.file, [...options, ...format], { env: java.env });
     return processServer(java, [...options, 'kafka.Kafka', plan.configuration], plan);
   },

@@ -25,8 +25,9 @@ export interface ServerOptions {
 }
 
 interface Extension {
-  /** Ports by security protocol. */
-  kafkaListeners: Record<string, number>;
+  kafkaListeners: { name: string; protocol: string; port: number; advertisedPort?: number }[];
+  /** As Kafka's `--add-scram` takes them. */
+  kafkaUsers: string[];
   kafkaSettings: string[];
   redisPorts: number[];
   redisSettings: string[];
@@ -39,11 +40,9 @@ export async function startServers(options: ServerOptions = {}): Promise<Servers
   const more = await options.extend?.(folder);
   const [controllerPort, ...ports] = await freePorts(3);
   const { kafkaPort = ports[0], redisPort = ports[1] } = options;
-  const listeners = { PLAINTEXT: kafkaPort, ...more?.kafkaListeners };
-  const listenersAt = (address: string): string =>
-    Object.entries(listeners)
-      .map(([protocol, port]) => `${protocol}://${address}:${port}`)
-      .join();
+  const listeners = [{ name: 'PLAINTEXT', protocol: 'PLAINTEXT', port: kafkaPort }, ...(more?.kafkaListeners ?? [])];
+  const list = (print: (listener: Extension['kafkaListeners'][number]) => string): string =>
+    listeners.map(print).join();
 
   async function configure(name: string, lines: string[]): Promise<{ folder: string; configuration: string }> {
     await writeFile(join(folder, name), lines.join('\n'));
@@ -53,11 +52,9 @@ export async function startServers(options: ServerOptions = {}): Promise<Servers
   const kafkaFiles = await configure('kafka.properties', [
     'node.id=1',
     'process.roles=broker,controller',
-    `listeners=${listenersAt(host.bind)},CONTROLLER://127.0.0.1:${controllerPort}`,
-    `advertised.listeners=${listenersAt('127.0.0.1')}`,
-    `listener.security.protocol.map=CONTROLLER:PLAINTEXT,${Object.keys(listeners)
-      .map((name) => `${name}:${name}`)
-      .join()}`,
+    `listeners=${list(({ name, port }) => `${name}://${host.bind}:${port}`)},CONTROLLER://127.0.0.1:${controllerPort}`,
+    `advertised.listeners=${list(({ name, port, advertisedPort = port }) => `${name}://127.0.0.1:${advertisedPort}`)}`,
+    `listener.security.protocol.map=${list(({ name, protocol }) => `${name}:${protocol}`)},CONTROLLER:PLAINTEXT`,
     'controller.listener.names=CONTROLLER',
     `controller.quorum.voters=1@127.0.0.1:${controllerPort}`,
     `log.dirs=${join(folder, 'kafka').replaceAll('\\', '/')}`,
@@ -98,8 +95,11 @@ export async function startServers(options: ServerOptions = {}): Promise<Servers
       ready: /Ready to accept connections/,
     });
     const kafka = await host.kafka(
-      { ...kafkaFiles, ports: Object.values(listeners), ready: /Kafka Server started/ },
-      `A${randomBytes(16).toString('base64url').slice(1)}`,
+      { ...kafkaFiles, ports: listeners.map(({ port }) => port), ready: /Kafka Server started/ },
+      [
+        `--cluster-id=${randomBytes(16).toString('base64url')}`,
+        ...(more?.kafkaUsers ?? []).map((user) => `--add-scram=${user}`),
+      ],
     );
     hosted.push(redis, kafka);
     for (const server of hosted) await server.start();

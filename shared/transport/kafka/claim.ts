@@ -29,8 +29,8 @@ export async function withClaim(
 ): Promise<void> {
   const { clusterId } = await retry(() => cluster.refresh(), { isTransient, limitMs: PATIENCE_MS, signal: revoked });
   const lane = new Lane(cluster);
-  const input = new KafkaLog(cluster, lane, stage.input, partition);
-  const output = new KafkaLog(cluster, lane, stage.output, partition);
+  const input = new KafkaLog(cluster, stage.input, partition);
+  const output = new KafkaLog(cluster, stage.output, partition);
   const groupId = groupIdOf(cluster, stage);
   const transactionalId = `${groupId}-${partition}`;
   const group = cluster.coordinator('group', groupId);
@@ -98,7 +98,7 @@ export async function withClaim(
       commit,
     });
   } finally {
-    for (const open of [input, output, lane]) open.close();
+    lane.close();
   }
 }
 

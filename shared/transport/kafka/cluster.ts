@@ -17,12 +17,17 @@ const COORDINATOR_TYPES = { group: 0, transaction: 1 };
 /** Finds the broker that a request must go to. With `isStale`, the last one that it gave has failed. */
 export type Route = (isStale: boolean) => Promise<Address>;
 
+const failedRoutes = new WeakSet<Route>();
+
 /** The brokers, and which of them serves what. */
 export class Cluster {
   readonly prefix: string;
   readonly security: Security;
   private readonly seeds: Address[];
   private readonly lookups: Lane;
+  private readonly loanLanes = new Set<Lane>();
+  private readonly idleLanes: Lane[] = [];
+  private isClosed = false;
   private turn = 0;
   private metadata?: Metadata;
   private refreshing?: Promise<Metadata>;
@@ -84,8 +89,21 @@ export class Cluster {
     };
   }
 
+  /** One attempt at a request that may wait at the broker, on a lane that nobody else uses meanwhile. */
+  async callAlone<Result>(route: Route, request: (broker: Broker) => Promise<Result>): Promise<Result> {
+    const lane = this.idleLanes.pop() ?? new Lane(this);
+    this.loanLanes.add(lane);
+    if (this.isClosed) lane.close();
+    try {
+      return await lane.call(route, request);
+    } finally {
+      this.idleLanes.push(lane);
+    }
+  }
+
   close(): void {
-    this.lookups.close();
+    this.isClosed = true;
+    for (const lane of [this.lookups, ...this.loanLanes]) lane.close();
   }
 }
 
@@ -95,7 +113,6 @@ export class Cluster {
  */
 export class Lane {
   private readonly connections = new Map<string, Connection>();
-  private readonly failed = new WeakSet<Route>();
   private isClosed = false;
 
   constructor(private readonly cluster: Cluster) {}
@@ -107,10 +124,10 @@ export class Lane {
     limitMs = REQUEST_LIMIT_MS,
   ): Promise<Result> {
     try {
-      return await this.connection(await route(this.failed.delete(route))).call(request, limitMs);
+      return await this.connection(await route(failedRoutes.delete(route))).call(request, limitMs);
     } catch (error) {
       if (this.isClosed && error instanceof NoAnswer) throw new Error('Kafka is closed', { cause: error });
-      if (refusalOf(error) !== 'CONCURRENT_TRANSACTIONS') this.failed.add(route);
+      if (refusalOf(error) !== 'CONCURRENT_TRANSACTIONS') failedRoutes.add(route);
       throw error;
     }
   }

@@ -7,7 +7,7 @@ import { SECOND_MS } from '../../time';
 import type { FetchedRecords } from '../records';
 import { retry } from '../retry';
 import { OffsetOutOfRange, type PartitionLog } from '../transport';
-import { type Cluster, Lane, type Route } from './cluster';
+import type { Cluster, Route } from './cluster';
 import { isTransient, refusalOf } from './errors';
 import { type FetchAnswer, readBatches } from './read-batches';
 
@@ -27,19 +27,16 @@ export class KafkaLog implements PartitionLog {
   readonly topicId: string;
   private readonly name: string;
   private readonly route: Route;
-  private readonly fetches: Lane;
   private end = 0;
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly lane: Lane,
     private readonly topic: Topic,
     private readonly partition: number,
   ) {
     this.topicId = cluster.topic(topic).id;
     this.name = cluster.prefix + topic;
     this.route = cluster.leader(topic, partition);
-    this.fetches = new Lane(cluster);
   }
 
   async range(): Promise<{ start: number; end: number }> {
@@ -58,7 +55,7 @@ export class KafkaLog implements PartitionLog {
     try {
       const answer = await new Promise<FetchAnswer>((resolve, reject) => {
         signal?.addEventListener('abort', (onAbort = () => resolve(nothing)));
-        this.ask(this.fetches, (broker) => this.fetch(broker, offset), signal).then(resolve, reject);
+        this.ask((broker) => this.fetch(broker, offset), signal).then(resolve, reject);
       });
       this.end = answer.end;
       return await readBatches(answer, offset);
@@ -70,22 +67,18 @@ export class KafkaLog implements PartitionLog {
     }
   }
 
-  close(): void {
-    this.fetches.close();
-  }
-
   private async offsetAt(timestamp: number, isolationLevel: number): Promise<number> {
     const topics = [{ topic: this.name, partitions: [{ partition: this.partition, timestamp }] }];
-    const { responses } = await this.ask(this.lane, (broker) => broker.listOffsets({ isolationLevel, topics }));
+    const { responses } = await this.ask((broker) => broker.listOffsets({ isolationLevel, topics }));
     return Number(responses[0].partitions[0].offset);
   }
 
-  private ask<Result>(lane: Lane, request: (broker: Broker) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  private ask<Result>(request: (broker: Broker) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     const checked = (broker: Broker): Promise<Result> => {
       if (this.cluster.topic(this.topic).id === this.topicId) return request(broker);
       throw new OffsetOutOfRange(`${this.name} was deleted and made again`);
     };
-    return retry(() => lane.call(this.route, checked), { isTransient, limitMs: PATIENCE_MS, signal });
+    return retry(() => this.cluster.callAlone(this.route, checked), { isTransient, limitMs: PATIENCE_MS, signal });
   }
 
   private fetch(broker: Broker, fetchOffset: number): Promise<FetchAnswer> {

@@ -18,9 +18,8 @@ export async function openKafka(options: KafkaOptions, logger: Logger, signal?: 
   const cluster = new Cluster(options);
   const lane = new Lane(cluster);
   const redis = options.redis === undefined ? undefined : new RedisConnection({ ...options, redis: options.redis });
-  const logs: KafkaLog[] = [];
   function disconnect(): void {
-    for (const open of [...logs, lane, cluster, redis]) open?.close();
+    for (const open of [lane, cluster, redis]) open?.close();
   }
 
   let partitions: number;
@@ -48,11 +47,7 @@ export async function openKafka(options: KafkaOptions, logger: Logger, signal?: 
 
     publish: (topic, key, value) => publishers[topic][partitionOf(key, partitions)].publish(key, value),
 
-    log(topic, partition) {
-      const log = new KafkaLog(cluster, lane, topic, partition);
-      logs.push(log);
-      return log;
-    },
+    log: (topic, partition) => new KafkaLog(cluster, topic, partition),
 
     join(stage, work) {
       if (!redis) throw new UserError(`${stage.name} keeps its state in Redis: add --redis URL`);

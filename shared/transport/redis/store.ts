@@ -34,15 +34,10 @@ export class RedisStore implements StateStore {
     this.keys = [snapshot, `${snapshot}:queue`, `${snapshot}:expiries`];
   }
 
+  /** Where Redis is down, the store has no position and all its calls fail, and the work can go on from the log. */
   static async claim(redis: RedisConnection, owner: SnapshotOwner): Promise<StateStore> {
     const store = new RedisStore(redis, owner);
-    const [origin, position, unapplied] = (await store.change('claim')) as [Buffer, Buffer, number];
-    if (String(origin) !== owner.inputId) await store.reset();
-    else if (position.length > 0) {
-      await store.apply(unapplied);
-      const { input, output, flags, outputId } = JSON.parse(String(position)) as SnapshotPosition & SnapshotOwner;
-      store.position = { input, output: outputId === owner.outputId ? output : 0, flags };
-    }
+    await store.inTurn(() => store.takeOver()).catch(() => undefined);
     return store;
   }
 
@@ -74,12 +69,24 @@ export class RedisStore implements StateStore {
   }
 
   reset(): Promise<void> {
-    return this.inTurn(async () => {
-      await this.change('reset', this.owner.inputId);
-      let cursor = '0';
-      do cursor = String(await this.read('sweep', cursor));
-      while (cursor !== '0');
-    });
+    return this.inTurn(() => this.clear());
+  }
+
+  private async takeOver(): Promise<void> {
+    const [origin, position, unapplied] = (await this.change('claim')) as [Buffer, Buffer, number];
+    if (String(origin) !== this.owner.inputId) await this.clear();
+    else if (position.length > 0) {
+      await this.apply(unapplied);
+      const { input, output, flags, outputId } = JSON.parse(String(position)) as SnapshotPosition & SnapshotOwner;
+      this.position = { input, output: outputId === this.owner.outputId ? output : 0, flags };
+    }
+  }
+
+  private async clear(): Promise<void> {
+    await this.change('reset', this.owner.inputId);
+    let cursor = '0';
+    do cursor = String(await this.read('sweep', cursor));
+    while (cursor !== '0');
   }
 
   private async apply(parts: number): Promise<void> {
