@@ -36,7 +36,7 @@ public class Stock {
       try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
         for (int i = 0; i < 40; i++) {
           int repeats = i == 7 && !codec.equals("none") ? 400_000 : 20;
-          var record = new ProducerRecord<>(topic, codec + "é".repeat(i % 3) + i, i == 9 ? null : (i + " of ").repeat(repeats));
+          var record = new ProducerRecord<>(topic, codec + "é".repeat(i % 3) + ":" + i, i == 9 ? null : (i + " of ").repeat(repeats));
           record.headers().add("trace", new byte[] {1, 2, 3});
           producer.send(record);
         }

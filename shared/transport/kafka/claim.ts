@@ -31,7 +31,7 @@ export async function withClaim(
   const lane = new Lane(cluster);
   const input = new KafkaLog(cluster, stage.input, partition);
   const output = new KafkaLog(cluster, stage.output, partition);
-  const groupId = groupIdOf(cluster, stage);
+  const groupId = groupIdOf(cluster, stage.name);
   const transactionalId = `${groupId}-${partition}`;
   const group = cluster.coordinator('group', groupId);
   const transactions = cluster.coordinator('transaction', transactionalId);
@@ -102,6 +102,6 @@ export async function withClaim(
   }
 }
 
-export function groupIdOf(cluster: Cluster, stage: StageTopics): string {
-  return `${cluster.prefix}vitalgate-${stage.name}`;
+export function groupIdOf(cluster: Cluster, stage: string): string {
+  return `${cluster.prefix}vitalgate-${stage}`;
 }

@@ -46,7 +46,7 @@ export class GroupMember implements Membership {
     private readonly work: (claim: Claim) => Promise<void>,
   ) {
     const { cluster, stage } = setting;
-    this.groupId = groupIdOf(cluster, stage);
+    this.groupId = groupIdOf(cluster, stage.name);
     this.topic = cluster.prefix + stage.input;
     this.lane = new Lane(cluster);
     this.route = cluster.coordinator('group', this.groupId);

@@ -76,7 +76,7 @@ declare module 'kafkajs/src/broker' {
   import type ConnectionPool from 'kafkajs/src/network/connectionPool';
 
   interface Offsets {
-    responses: { partitions: { offset: string }[] }[];
+    responses: { partitions: { partition: number; offset: string }[] }[];
   }
 
   export default class Broker {

@@ -1,0 +1,30 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { freePorts } from '../infra/servers';
+
+/** Sums one of the server's metrics over its labels. It is 0 until the server has it. */
+export type Metric = (name: string) => Promise<number>;
+
+/** Runs `vitalgate serve` as a process of its own while `work` lasts. */
+export async function withServe<Result>(flags: string[], work: (metric: Metric) => Promise<Result>): Promise<Result> {
+  const [port] = await freePorts(1);
+  const args = ['serve', ...flags, '--http-port', String(port), '--log-level', 'error'];
+  const child = spawn(process.execPath, [require.resolve('../services/cli/main'), ...args], { stdio: 'inherit' });
+  const exited = once(child, 'exit');
+  try {
+    return await work(async (name) => {
+      if (child.exitCode !== null) throw new Error('serve has ended');
+      const response = await fetch(`http://127.0.0.1:${port}/metrics`).catch(() => undefined);
+      const samples = ((await response?.text()) ?? '').matchAll(new RegExp(`^${name}\\b\\S* (\\S+)$`, 'gm'));
+      return [...samples].reduce((sum, [, value]) => sum + Number(value), 0);
+    });
+  } finally {
+    child.kill();
+    await exited;
+  }
+}
+
+export async function untilReady(metric: Metric): Promise<void> {
+  while ((await metric('vitalgate_ready')) === 0) await sleep(250);
+}
