@@ -218,7 +218,7 @@ test('a critical result alerts while Redis is down, and scores say so when the l
 
   await servers.redis.empty();
   const admin = new Kafka({ brokers: options.kafka, logLevel: logLevel.NOTHING }).admin();
-  await admin.connect();
+  await admin.fetchTopicOffsets('outage.clinical-events');
   await admin
     .deleteTopicRecords({ topic: 'outage.clinical-events', partitions: [{ partition: 0, offset: '1' }] })
     .finally(() => admin.disconnect());
