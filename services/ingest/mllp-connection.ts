@@ -63,7 +63,10 @@ export class MllpConnection {
   private read(chunk: Buffer): void {
     if (this.closing) return;
     const frames = this.reader.push(chunk);
-    if (this.reader.foreign) return this.cut('it did not begin with an MLLP frame');
+    if (this.reader.foreign) {
+      this.cut('it did not begin with an MLLP frame');
+      return;
+    }
     if (frames.length === 0) return;
 
     const bytes = frames.reduce((sum, { bytes: { length } }) => sum + length, 0);

@@ -1,7 +1,7 @@
 /** A JSON object whose members have not been checked. */
 export type Json = Readonly<Partial<Record<string, unknown>>>;
 
-export const MAX_DEPTH = 100;
+const MAX_DEPTH = 100;
 const NOTHING: Json = Object.freeze({});
 
 export const isObject = (value: unknown): value is Json =>
@@ -25,6 +25,8 @@ export function parseJson(source: string): { value: unknown } | string {
 }
 
 function isTooDeep(source: string): boolean {
+  // Most resources have too few brackets to be, and counting them is far quicker than following strings.
+  if (countUpTo(source, '{', MAX_DEPTH) + countUpTo(source, '[', MAX_DEPTH) < MAX_DEPTH) return false;
   let depth = 0;
   let inString = false;
   for (let at = 0; at < source.length; at++) {
@@ -35,4 +37,10 @@ function isTooDeep(source: string): boolean {
     else if ((character === '{' || character === '[') && ++depth > MAX_DEPTH) return true;
   }
   return false;
+}
+
+function countUpTo(source: string, character: string, limit: number): number {
+  let count = 0;
+  for (let at = source.indexOf(character); at >= 0 && count < limit; at = source.indexOf(character, at + 1)) count++;
+  return count;
 }

@@ -1,12 +1,12 @@
 import type { EventStatus } from '../../schemas/records';
 import { quoted } from '../events/check-value';
-import { clinicalEvent, LOCATION } from '../events/event';
-import { parseResult } from '../events/result';
+import { clinicalEvent } from '../events/event';
 import { termOf } from '../terminology/lookup';
 import { ISO_8601, readTime } from './clock';
 import { isObject, type Json, object, parseJson, text } from './json';
 import { Reading } from './reading';
 import type { FeedSettings } from './settings';
+import { writtenValue } from './written-value';
 
 const MEMBERS = ['patient', 'time', 'type', 'value', 'unit', 'stay', 'id', 'status', 'recorded', 'text'];
 const STATUSES: readonly EventStatus[] = ['final', 'preliminary', 'corrected', 'withdrawn'];
@@ -33,8 +33,7 @@ function readEvent(row: Json, prefix: string, { zone, mappings }: FeedSettings, 
   const type = text(row.type);
 
   const written = typeof row.value === 'boolean' ? String(Number(row.value)) : text(row.value);
-  const isPlace = (mappings.code(type)?.concept ?? termOf(type)?.name) === LOCATION;
-  const value = isPlace ? { ...parseResult(''), category: written || null } : parseResult(written, text(row.unit));
+  const value = writtenValue(written, text(row.unit), termOf(mappings.code(type)?.concept ?? type));
   value.text = [value.text, text(row.text)].filter(Boolean).join('\n') || null;
   const event = clinicalEvent(type, value, typeof time === 'number' ? time : NaN, {
     stay: text(row.stay) || null,

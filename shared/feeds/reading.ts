@@ -29,6 +29,8 @@ export interface Origin {
 export class Reading {
   readonly messages: ClinicalMessage[] = [];
   readonly faults: Fault[] = [];
+  /** The source's words for codes that pass through. */
+  readonly labels: [type: string, label: string][] = [];
   /** The first rule by which something was left out on purpose. */
   skipped: string | null = null;
   private readonly open = new Map<string, ClinicalMessage>();
@@ -68,7 +70,9 @@ export class Reading {
   }
 
   refuse(patient: string | null, where: string, what: string): void {
-    this.faults.push({ patient, where, what });
+    const last = this.faults.at(-1);
+    // One field may date several events.
+    if (last?.where !== where || last.what !== what) this.faults.push({ patient, where, what });
   }
 
   skip(rule: string): void {
@@ -93,7 +97,8 @@ export class Reading {
   private keepRefusal({ reason, replacement }: Refusal, { patient, where }: Origin, known: number): void {
     const colon = reason.indexOf(': ');
     this.refuse(patient, where(reason.slice(0, colon)), reason.slice(colon + 2));
-    if (replacement !== null && isTime(known)) this.keep(replacement, patient, known);
+    // In history, `known` is NaN where no time could be read. The sort then gives it the patient's latest.
+    if (replacement !== null) this.keep(replacement, patient, isTime(known) ? known : NaN);
   }
 
   private keep(event: ClinicalEvent, patient: string, known: number): void {

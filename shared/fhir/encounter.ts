@@ -18,9 +18,15 @@ const PLACES = new Map([
 export function readEncounter(context: Context): void {
   const { resource, path, patient, updated, clock, reading } = context;
   const status = text(resource.status);
-  if (status === 'planned') return reading.skip('a planned encounter');
+  if (status === 'planned') {
+    reading.skip('a planned encounter');
+    return;
+  }
   const own = nameOf(resource, context.fullUrl);
-  if (own === '') return reading.refuse(patient, `${path}.id`, 'the encounter has neither an id nor an identifier');
+  if (own === '') {
+    reading.refuse(patient, `${path}.id`, 'the encounter has neither an id nor an identifier');
+    return;
+  }
   const whole = text(object(resource.partOf).reference);
   const stay = whole === '' ? own : nameOf(context.resolve(whole) ?? {}, whole);
   const cancelled = status === 'cancelled' || status === 'entered-in-error';
@@ -30,7 +36,10 @@ export function readEncounter(context: Context): void {
     const version: EventStatus = cancelled || undone ? 'withdrawn' : 'final';
     const instant = instantOf(when, clock);
     const time = typeof instant === 'string' && version === 'withdrawn' ? reading.received : instant;
-    if (typeof time === 'string') return reading.refuse(patient, `${path}.${name}`, time);
+    if (typeof time === 'string') {
+      reading.refuse(patient, `${path}.${name}`, time);
+      return;
+    }
     if (time === null) return;
     // A withdrawal wins a tie, and a discharge may follow within the second that a server counts in.
     const issued = undone && updated !== undefined ? updated - 1 : updated;

@@ -13,6 +13,8 @@ export interface Entry {
   /** The HTTP method that a batch or a transaction asks for. */
   method: string;
   resolve: Resolve;
+  /** The DiagnosticReport that lists it as a result. */
+  report?: Json;
 }
 
 /** The `Type/id` at the end of a relative or an absolute reference, without its version. */
@@ -36,6 +38,11 @@ function unpack(entry: Entry): Entry[] {
   byReference.delete('');
   const resolve: Resolve = (reference) =>
     byReference.get(reference) ?? byReference.get(localReference(reference) ?? '') ?? outside(reference);
+  const reports = new Map<unknown, Json>();
+  for (const report of members.map((member) => object(member.resource))) {
+    if (report.resourceType !== 'DiagnosticReport') continue;
+    for (const { reference } of objects(report.result)) reports.set(resolve(text(reference)), report);
+  }
   return members.flatMap((member, index) =>
     unpack({
       resource: object(member.resource),
@@ -43,6 +50,7 @@ function unpack(entry: Entry): Entry[] {
       fullUrl: text(member.fullUrl),
       method: text(object(member.request).method),
       resolve,
+      report: reports.get(member.resource),
     }),
   );
 }
@@ -56,11 +64,13 @@ function withContained(entry: Entry): Entry[] {
   const resolve: Resolve = (reference) => byId.get(reference) ?? entry.resolve(reference);
   const results = contained.flatMap((inner, index) => {
     if (resource.resourceType !== 'DiagnosticReport' || inner.resourceType !== 'Observation') return [];
-    const { subject, issued, meta, status } = resource;
+    const { subject, meta, status } = resource;
     const id = keyOf(resource) && `${keyOf(resource)}#${text(inner.id)}`;
     const retracted = status === 'entered-in-error' || status === 'cancelled';
-    const result = { subject, issued, meta, ...inner, id, ...(retracted && { status }) };
-    return [{ ...entry, resource: result, path: `${path}.contained[${index}]`, fullUrl: '', resolve }];
+    const result = { subject, meta, ...inner, id, ...(retracted && { status }) };
+    return [
+      { ...entry, resource: result, path: `${path}.contained[${index}]`, fullUrl: '', resolve, report: resource },
+    ];
   });
   return results.length > 0 ? results : [{ ...entry, resolve }];
 }

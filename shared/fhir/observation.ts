@@ -5,6 +5,7 @@ import { parseResult } from '../events/result';
 import { type Coding, type Material, observationType } from '../feeds/coding';
 import { addComments } from '../feeds/comments';
 import { isObject, type Json, object, objects, text } from '../feeds/json';
+import { writtenValue } from '../feeds/written-value';
 import { type Term, termOf } from '../terminology/lookup';
 import type { Context } from './context';
 import { codeOf, codingsOf, instantOf, optionalInstant, quantityOf, timeElement } from './elements';
@@ -30,10 +31,10 @@ const BLOOD_PRESSURES = ['systolic-bp', 'diastolic-bp', 'mean-bp'];
  */
 export function readObservation(context: Context): void {
   const { resource, path, patient, clock, mappings, reading } = context;
-  const [timeName, timeText] = timeElement(resource, 'effective', 'start');
+  const [timeName, timeText] = effectiveOf(context);
   const instant = instantOf(timeText, clock);
   const said = STATUSES.get(text(resource.status).toLowerCase());
-  const released = optionalInstant(resource.issued, clock);
+  const released = optionalInstant(resource.issued ?? context.report?.issued, clock);
   const issued = context.updated === undefined ? released : Math.max(context.updated, released ?? -Infinity);
   // A server dates a resource anew whenever it is moved or indexed, so only a change is known from that date.
   const stated = said === 'corrected' || said === 'withdrawn' ? issued : released;
@@ -48,7 +49,7 @@ export function readObservation(context: Context): void {
     seen.set(concept, count);
     // An amendment to nothing takes the value back.
     const status = said === 'corrected' && value === null ? 'withdrawn' : said;
-    if (value === null && status !== 'withdrawn') return reading.skip('an observation without a value');
+    if (value === null && status !== 'withdrawn') return;
 
     const names: Partial<Record<string, string>> = {
       time: `${path}.${timeName}`,
@@ -62,13 +63,20 @@ export function readObservation(context: Context): void {
     const event = clinicalEvent(type, value ?? {}, typeof instant === 'number' ? instant : NaN, details);
     if (typeof instant === 'string') {
       // The id alone finds what is withdrawn.
-      if (status !== 'withdrawn' || id === null) return reading.refuseEvent(event, origin, 'time', instant);
+      if (status !== 'withdrawn' || id === null) {
+        reading.refuseEvent(event, origin, 'time', instant);
+        return;
+      }
       event.time = reading.received ?? issued ?? NaN;
     }
     if (said === undefined) {
-      return reading.refuseEvent(event, origin, 'status', `${quoted(text(resource.status))} is no status`);
+      reading.refuseEvent(event, origin, 'status', `${quoted(text(resource.status))} is no status`);
+      return;
     }
-    if (doubt !== undefined) return reading.refuseEvent(event, origin, 'type', doubt);
+    if (doubt !== undefined) {
+      reading.refuseEvent(event, origin, 'type', doubt);
+      return;
+    }
     if (value !== null || id !== null) reading.add(event, origin);
     if (id === null && (said === 'corrected' || value === null)) {
       reading.refuse(patient, `${path}.id`, 'the earlier result still stands: without an id it cannot be found');
@@ -85,6 +93,7 @@ export function readObservation(context: Context): void {
     }
     const { type, doubt } = observationType(codings, material, mappings, mimicConcept);
     const term = termOf(mappings.code(type)?.concept ?? type);
+    if (term === null) reading.labels.push([type, codings[0].label]);
     const value = valueOf(part, term);
     if (value !== null) addComments(value, term, notes.slice(0, 20));
     if (value !== null || index > 0 || (components.length === 0 && !isPressurePanel(codings))) {
@@ -95,7 +104,16 @@ export function readObservation(context: Context): void {
   if (isPressurePanel(codingsOf(resource.code)) && id !== null) {
     for (const type of BLOOD_PRESSURES) if (!seen.has(type)) add(type, null, path);
   }
-  reading.skip('an observation without a value');
+  reading.skip('an observation without a number, a code or a text');
+}
+
+/** A result without a time of its own has that of its report, or of its specimen. */
+function effectiveOf({ resource, report = {}, resolve }: Context): [name: string, value: unknown] {
+  const own = timeElement(resource, 'effective', 'start');
+  if (own[1] !== '') return own;
+  const { collection } = resolve(text(object(resource.specimen).reference)) ?? {};
+  const others = [timeElement(report, 'effective', 'start'), timeElement(object(collection), 'collected', 'start')];
+  return [own[0], others.find(([, value]) => value !== '')?.[1] ?? ''];
 }
 
 const isPressurePanel = (codings: Coding[]): boolean => codings.some(({ code }) => BLOOD_PRESSURE_PANELS.has(code));
@@ -121,7 +139,7 @@ function valueOf(part: Json, term: Term | null): Value | null {
   if (isObject(valueQuantity)) return quantityOf(valueQuantity);
   // A bare number in place of a quantity is still a result, and may be a critical one.
   const written = text(valueString) || text(valueInteger) || text(valueQuantity);
-  if (written !== '') return parseResult(written);
+  if (written !== '') return writtenValue(written, null, term);
   if (typeof valueBoolean === 'boolean') return { ...blank, number: Number(valueBoolean) };
   if (isObject(valueRange)) {
     const [low, high] = [quantityOf(valueRange.low), quantityOf(valueRange.high)];
@@ -129,7 +147,11 @@ function valueOf(part: Json, term: Term | null): Value | null {
     return low ? { ...low, bound: 'at_least' } : high && { ...high, bound: 'at_most' };
   }
   const codings = codingsOf(valueCodeableConcept);
-  if (codings.length === 0) return null;
+  if (codings.length === 0) {
+    // A concept's result in a form that we do not know must be refused, not passed over.
+    const other = Object.entries(part).find(([name, value]) => name.startsWith('value') && Boolean(value));
+    return term !== null && other ? parseResult(JSON.stringify(other[1])) : null;
+  }
   const label = codings.find((coding) => coding.label !== '')?.label;
   const code = codeOf(valueCodeableConcept);
   // Beside a label, a code is no number, even if it is all digits.

@@ -37,25 +37,38 @@ export function readFhir(resource: Json, settings: FeedSettings, received: numbe
 }
 
 export function readEntry(entry: Entry, { mappings, zone, patientAuthority }: FeedSettings, reading: Reading): void {
-  const { resource, path, method } = entry;
+  const { resource, path, method, fullUrl, resolve, report } = entry;
   if (method === 'DELETE' || method === 'PATCH') {
     const what = `${method} names no patient: send the whole resource, with the status entered-in-error to withdraw it`;
-    return reading.refuse(null, path.replace(/resource$/, 'request.method'), what);
+    reading.refuse(null, path.replace(/resource$/, 'request.method'), what);
+    return;
   }
   const type = text(resource.resourceType);
-  if (type === '' && Object.keys(resource).length > 0) return reading.refuse(null, path, 'it has no resourceType');
+  if (type === '' && Object.keys(resource).length > 0) {
+    reading.refuse(null, path, 'it has no resourceType');
+    return;
+  }
   const read = READERS.get(type);
-  if (!read) return reading.skip('a resource type without events');
+  if (!read) {
+    reading.skip('a resource type without events');
+    return;
+  }
 
   const where = `${path}.${type === 'Patient' ? 'id' : 'subject'}`;
   const patient =
-    type === 'Patient' ? patientName(resource, entry.fullUrl, patientAuthority) : subjectOf(entry, patientAuthority);
-  if (patient === null) return reading.skip('a subject that is no patient');
-  if (typeof patient !== 'string') return reading.refuse(null, where, patient.fault);
+    type === 'Patient' ? patientName(resource, fullUrl, patientAuthority) : subjectOf(entry, patientAuthority);
+  if (patient === null) {
+    reading.skip('a subject that is no patient');
+    return;
+  }
+  if (typeof patient !== 'string') {
+    reading.refuse(null, where, patient.fault);
+    return;
+  }
   if (!reading.accepts(patient, where)) return;
   const clock = { zone, received: reading.received ?? Infinity };
   const updated = optionalInstant(object(resource.meta).lastUpdated, clock);
-  read({ ...entry, patient, updated, clock, mappings, reading });
+  read({ resource, path, method, fullUrl, resolve, report, patient, updated, clock, mappings, reading });
 }
 
 function readPatient({ resource, path, patient, clock, reading }: Context): void {

@@ -60,16 +60,29 @@ export const TREATMENT_READERS = Object.entries(TREATMENTS).map(
 
 function readTreatment({ kind, code: codeIn, time: timeIn, amount }: Treatment, context: Context): void {
   const { resource, path, patient, updated, reading } = context;
-  if (NOT_YET.has(text(resource.status))) return reading.skip('a treatment that has not begun');
+  if (NOT_YET.has(text(resource.status))) {
+    reading.skip('a treatment that has not begun');
+    return;
+  }
   if (codingsOf(resource.code).some(({ system }) => /icd/i.test(system))) {
-    return reading.skip('a billing code, which is assigned after the stay');
+    reading.skip('a billing code, which is assigned after the stay');
+    return;
   }
   const [name, when] = timeIn(resource);
-  if (text(when) === '') return reading.skip('a treatment without a time');
+  if (text(when) === '') {
+    reading.skip('a treatment without a time');
+    return;
+  }
   const time = instantOf(when, context.clock);
-  if (typeof time === 'string') return reading.refuse(patient, `${path}.${name}`, time);
+  if (typeof time === 'string') {
+    reading.refuse(patient, `${path}.${name}`, time);
+    return;
+  }
   const code = codeIn(context);
-  if (code === '') return reading.refuse(patient, path, `the ${kind} has no code`);
+  if (code === '') {
+    reading.skip('a treatment without a code');
+    return;
+  }
 
   const status = NEVER_HAPPENED.has(text(resource.status)) ? 'withdrawn' : 'final';
   const details = { id: text(resource.id) || null, status, issued: updated } as const;

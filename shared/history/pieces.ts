@@ -26,7 +26,7 @@ export async function* piecesOf(chunks: AsyncIterable<string>, boundary: RegExp)
 
   function finish(): Piece {
     const text = parts.join('');
-    const piece = { text, tooLong: length > MAX_PIECE_LENGTH, line: line + lineEnds(/^\s*/.exec(text)?.[0] ?? '') };
+    const piece = { text, tooLong: length > MAX_PIECE_LENGTH, line: line + lineEnds(/^\s*\S?/.exec(text)?.[0] ?? '') };
     line += lineEnds(text);
     [parts, length] = [[], 0];
     return piece;
@@ -52,8 +52,10 @@ export async function* piecesOf(chunks: AsyncIterable<string>, boundary: RegExp)
 
 /** A CR that ends a piece is left to the LF that may begin the next. */
 function lineEnds(text: string): number {
-  const end = /\n|\r(?!\n|$)/g;
   let count = 0;
-  while (end.test(text)) count++;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  for (let at = text.indexOf('\r'); at >= 0; at = text.indexOf('\r', at + 1)) {
+    if (at + 1 < text.length && text[at + 1] !== '\n') count++;
+  }
   return count;
 }

@@ -6,7 +6,7 @@ import { type Delimiters, Segment } from './segment';
 const MAX_SEGMENTS = 50_000;
 const MAX_HEADER_BYTES = 8192;
 /** After a byte-order mark or blank lines: the name, the field separator and the encoding characters. */
-const HEADER = /^(?:\xef\xbb\xbf)?[\s\0]*(MSH([^\w\s])([^\w\s]{2,6}?)\2[^\r\n]*)/;
+const HEADER = /^(?:\xef\xbb\xbf)?[\s\0]*(MSH([!-/:-@[-`{-~])([!-/:-@[-`{-~]{2,6}?)\2[^\r\n]*)/;
 /** Some senders end only some of their segments with CR. */
 const LF_BEFORE_SEGMENT = /\n+(?=(?:MSH|EVN|PID|PV1|MRG|ORC|OBR|OBX|NTE|SPM)\|)/;
 
@@ -40,7 +40,8 @@ export function readHeader(bytes: Buffer): Header | null {
   >;
   if (component === undefined || repetition === undefined) return null;
   const delimiters = { field, component, repetition, escape, subcomponent };
-  return { msh: new Segment(line, delimiters), delimiters };
+  // An ACK repeats parts of the header, where a control character could end its frame.
+  return { msh: new Segment(line.replace(/[^ -\xff]/g, ''), delimiters), delimiters };
 }
 
 /** Decodes a message once and cuts it into segments, or says which field keeps it from being read. */

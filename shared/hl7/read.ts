@@ -35,10 +35,12 @@ function readMessage(segments: Segment[], settings: FeedSettings, reading: Readi
   const trigger = kind === 'ADT' ? (msh.get(9, 2) || (evn?.get(1) ?? '')).toUpperCase() : '';
   const readMovements = movementReader(trigger);
   if (!/^[A-Z]\w\w$/.test(kind) || (kind === 'ADT' && trigger === '')) {
-    return reading.refuse(null, 'MSH-9', 'the type of the message is missing');
+    reading.refuse(null, 'MSH-9', 'the type of the message is missing');
+    return;
   }
   if (!readMovements && !RESULT_TYPES.has(kind) && !MERGES.has(trigger)) {
-    return reading.skip('a message type without results or movements');
+    reading.skip('a message type without results or movements');
+    return;
   }
 
   const groups = groupSegments(segments);
@@ -46,16 +48,14 @@ function readMessage(segments: Segment[], settings: FeedSettings, reading: Readi
   if (first?.name !== 'PID') reading.refuse(null, 'PID', 'no patient is named before the results or movements');
   const clock = clockOf(msh, settings.zone, reading.received);
   const sent = timeOf(clock, [msh, 7], [evn, 2]);
-  if (sent === undefined && reading.received === null) {
-    return reading.refuse(null, 'MSH-7', 'a message in a file needs the time at which it was sent');
-  }
 
   for (const group of groups) {
     const patient = patientOf(group.pid, settings.patientAuthority, reading);
     if (patient === undefined) continue;
     if (MERGES.has(trigger)) {
       const what = `${trigger} asks for a merge or a change of identifiers, which cannot be carried out; the records stay apart`;
-      return reading.refuse(patient, 'MSH-9', what);
+      reading.refuse(patient, 'MSH-9', what);
+      return;
     }
     const stay = group.pv1?.get(19) || null;
     const context: Context = { msh, evn, clock, sent, patient, stay, mappings: settings.mappings, reading };

@@ -75,28 +75,47 @@ function readResult(result: Result, order: OrderFacts, context: Context, seen: M
   const timed = firstTime(context.clock, [obx, 14], ...order.times);
   const where = (field: string): string =>
     `${field === 'time' ? timed.where : (FIELDS.get(field) ?? 'OBX-5')} (result ${result.number})`;
-  if (ATTACHMENTS.has(obx.get(2))) return reading.skip('an attachment');
+  if (ATTACHMENTS.has(obx.get(2))) {
+    reading.skip('an attachment');
+    return;
+  }
   const codings = codingsOf(obx);
-  if (codings.length === 0) return reading.refuse(patient, where('type'), 'the result has no code');
+  if (codings.length === 0) {
+    reading.refuse(patient, where('type'), 'the result has no code');
+    return;
+  }
 
   const { type, doubt } = observationType(codings, order.material, mappings, deviceConcept);
   const term = termOf(mappings.code(type)?.concept ?? type);
+  if (term === null) reading.labels.push([type, codings[0].label]);
   const value = valueOf(obx, term);
   const code = (obx.get(11) || order.status || 'F').toUpperCase();
   const said = STATUSES.get(code);
   // A correction to nothing takes the value back.
   const status = said === 'corrected' && value === null ? 'withdrawn' : said;
   const id = idOf(obx, order, timed.time, seen);
-  if (value === null && status !== 'withdrawn') return reading.skip('a result without a value');
+  if (value === null && status !== 'withdrawn') {
+    reading.skip('a result without a value');
+    return;
+  }
   if (value !== null) addComments(value, term, result.notes, order.comment);
 
   const origin = { patient, where, stated: context.sent };
   const event = clinicalEvent(type, value ?? {}, timed.time, { stay: context.stay, id, status, issued: order.issued });
   if (status === 'withdrawn' && id !== null && obx.get(21) !== '' && timed.fault !== undefined) {
     event.time = context.sent ?? NaN;
-  } else if (timed.fault !== undefined) return reading.refuseEvent(event, origin, 'time', timed.fault);
-  if (said === undefined) return reading.refuseEvent(event, origin, 'status', `${quoted(code)} is no result status`);
-  if (doubt !== undefined) return reading.refuseEvent(event, origin, 'type', doubt);
+  } else if (timed.fault !== undefined) {
+    reading.refuseEvent(event, origin, 'time', timed.fault);
+    return;
+  }
+  if (said === undefined) {
+    reading.refuseEvent(event, origin, 'status', `${quoted(code)} is no result status`);
+    return;
+  }
+  if (doubt !== undefined) {
+    reading.refuseEvent(event, origin, 'type', doubt);
+    return;
+  }
 
   if (value !== null || id !== null) reading.add(event, origin);
   // X also reports a test that never had a result, so there may be nothing to find.

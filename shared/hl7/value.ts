@@ -1,5 +1,6 @@
 import type { Value } from '../../schemas/records';
 import { parseResult } from '../events/result';
+import { writtenValue } from '../feeds/written-value';
 import type { Term } from '../terminology/lookup';
 import { deviceUnit } from './device-codes';
 import type { Segment } from './segment';
@@ -12,7 +13,6 @@ const COMPARATOR = /^(|[<>]=?|=|<>)$/;
 export function valueOf(obx: Segment, term: Term | null): Value | null {
   const type = obx.get(2).toUpperCase();
   const unit = deviceUnit(obx.get(6, 2)) ?? deviceUnit(obx.get(6)) ?? (obx.get(6) || obx.get(6, 2));
-  const blank = parseResult('');
 
   if (CODED.has(type)) {
     const [code, label] = [obx.get(5), obx.get(5, 2)];
@@ -20,13 +20,11 @@ export function valueOf(obx: Segment, term: Term | null): Value | null {
     // Beside a label, a code is no number, even if it is all digits.
     if (term?.kind === 'quantity') return parseResult(label || code, unit);
     const category = term?.categoryOf(label) ?? (code || label);
-    return { ...blank, category, text: label === '' || term !== null ? null : label };
+    return { ...parseResult(''), category, text: label === '' || term !== null ? null : label };
   }
 
   const text = isStructured(obx, type) ? [1, 2, 3, 4].map((component) => obx.get(5, component)).join('') : obx.text(5);
-  if (text === '') return null;
-  // A report that starts with "2 views" holds no measurement.
-  return term !== null || type === 'SN' || NUMERIC.has(type) ? parseResult(text, unit) : { ...blank, text };
+  return text === '' ? null : writtenValue(text, unit, term);
 }
 
 /** `>^6.5` and `^3^-^5`, which some senders label NM. */

@@ -13,6 +13,7 @@ import type { Reader } from '../format';
 import type { PatientHistory } from '../history';
 import { type Piece, piecesOf } from '../pieces';
 import { sortByPatient } from '../sort/sorter';
+import { HAS_OFFSET } from '../table-times';
 import { account, fileSettings, TOO_LONG } from './feed-rows';
 
 const LINE = /\n/g;
@@ -22,23 +23,25 @@ const REFERRED_TO = /"resourceType"\s*:\s*"(Location|Medication|Specimen)"/;
 /** FHIR R4 as NDJSON, such as a bulk export, and as JSON files of resources and Bundles. */
 export const readFhirFiles: Reader = async function* (reading) {
   const { files, ledger, mappings } = reading;
-  const settings = fileSettings(reading);
+  const settings = fileSettings(
+    reading,
+    files.some((file) => HAS_OFFSET.test(headOf(file))),
+  );
   const resolve = await indexOf(files);
 
   const histories = sortByPatient(async (sorter) => {
     for (const file of files) {
       for await (const pieces of documentsOf(file)) {
         for (const piece of pieces) {
-          const place = { file, line: piece.line, raw: () => piece.text.trim() };
           const resources = resourcesOf(piece);
           if (typeof resources === 'string') {
-            ledger.reject(place, resources);
+            ledger.reject({ file, line: piece.line, raw: () => piece.text.trim() }, resources);
             continue;
           }
           for (const entry of resources.flatMap((resource) => entriesOf(resource, resolve))) {
             const read = new Reading(mappings, null);
             readEntry(entry, settings, read);
-            account(read, { ...place, raw: () => JSON.stringify(entry.resource) }, ledger);
+            account(read, { file, line: piece.line, raw: () => JSON.stringify(entry.resource) }, ledger);
             for (const { patient, known, events } of read.messages) {
               for (const event of events) sorter.add(patient, known, event);
             }

@@ -1,5 +1,5 @@
 import { readHl7 } from '../../hl7/read';
-import { bytesOf } from '../files';
+import { bytesOf, headOf } from '../files';
 import type { Reader } from '../format';
 import { piecesOf } from '../pieces';
 import { sortByPatient } from '../sort/sorter';
@@ -8,14 +8,15 @@ import { account, fileSettings, TOO_LONG } from './feed-rows';
 /** Before a message, perhaps after a frame's start or a byte-order mark, and before a batch's header or trailer. */
 const BOUNDARY = /[\r\n\v](?=(?:\xef\xbb\xbf)?(?:MSH[^\w\s]{3}|[BF][HT]S\|))/g;
 const ENVELOPE = /^(?:\xef\xbb\xbf)?[\s\0]*(?:[BF][HT]S\||$)/;
+const HAS_OFFSET = /\|\d{12}(\d\d(\.\d+)?)?[+-]\d{4}\b/;
 const FRAME_END = '\x1c';
 
 /** Files of HL7 v2 messages: one after another, in batches, or as they were captured from MLLP. */
 export const readHl7Files: Reader = (reading) =>
   sortByPatient(async (sorter) => {
     const { files, ledger } = reading;
-    const settings = fileSettings(reading);
     for (const file of files) {
+      const settings = fileSettings(reading, HAS_OFFSET.test(headOf(file)));
       for await (const pieces of piecesOf(charactersOf(file), BOUNDARY)) {
         for (const { text, tooLong, line } of pieces) {
           if (ENVELOPE.test(text) && !/[\r\n](PID|OBX)\|/.test(text)) continue;

@@ -1,0 +1,74 @@
+import { at, hl7, msh, obr, obx, pid, segment, standing } from '../../feeds';
+
+function adt(trigger, clock, { pv1 = {}, person = {}, occurred = '' } = {}) {
+  const sent = `20240301${clock}+0000`;
+  return hl7([
+    msh({ 7: sent, 9: `ADT^${trigger}` }),
+    segment('EVN', { 2: sent, 6: occurred && `20240301${occurred}` }),
+    pid(person),
+    segment('PV1', { 2: 'I', 3: 'WARD^4^B', 19: 'V1', 44: '202403010100', ...pv1 }),
+  ]);
+}
+
+const story = (...readings) =>
+  standing(...readings).map(({ type, time, value }) =>
+    [new Date(time).toISOString().slice(11, 16), value.category ?? type].join(' '),
+  );
+const admitted = adt('A01', '0110');
+const moved = adt('A02', '0310', { pv1: { 3: 'ICU' }, occurred: '0300' });
+const ADMITTED = ['01:00 admission', '01:00 WARD'];
+
+test('an admission gives the stay, unit, bed, birth and sex', () => {
+  expect(adt('A01', '0110', { person: { 7: '19500101', 8: 'M' } }).events).toMatchObject([
+    { type: 'admission', stay: 'V1', time: at('01:00') },
+    { type: 'location', stay: 'V1', value: { category: 'WARD', text: '4 B' } },
+    { type: 'birth', time: Date.UTC(1950, 0, 1) },
+    { type: 'sex', value: { category: 'male' } },
+  ]);
+});
+
+test('a transfer and a discharge are dated when they happened', () => {
+  const left = adt('A03', '0900', { pv1: { 45: '202403010800' } });
+  expect(story(left, moved, admitted)).toEqual([...ADMITTED, '03:00 ICU', '08:00 discharge']);
+});
+
+test.each([
+  [{ pv1: { 36: '20' } }, '09:00 death'],
+  [{ person: { 30: 'Y' } }, '09:00 death'],
+  [{ person: { 29: '202403010730' } }, '07:30 death'],
+])('%j on a discharge is a death', (fields, death) => expect(story(adt('A03', '0900', fields))).toContain(death));
+
+test('an update reports a death, and moves nobody', () => {
+  expect(story(adt('A08', '0900', { person: { 29: '202403010730' } }))).toEqual(['07:30 death']);
+});
+
+test('A11 cancels an admission, with or without a visit id', () => {
+  expect(story(admitted, adt('A11', '0200'))).toEqual([]);
+  const pv1 = { 19: '' };
+  expect(story(adt('A04', '0110', { pv1 }), adt('A11', '0200', { pv1 }))).toEqual([]);
+});
+
+test('A12 cancels a transfer, and puts the patient back even where it does not say which', () => {
+  expect(story(admitted, moved, adt('A12', '0400', { occurred: '0300' }))).toEqual([...ADMITTED, '04:00 WARD']);
+  expect(story(admitted, moved, adt('A12', '0400')).at(-1)).toBe('04:00 WARD');
+});
+
+test('A13 cancels a discharge and its death, and a later discharge stands', () => {
+  const cancelled = [admitted, adt('A03', '0500', { pv1: { 36: '20' } }), adt('A13', '0600')];
+  expect(story(...cancelled)).toEqual([...ADMITTED, '06:00 WARD']);
+  expect(story(...cancelled, adt('A03', '0900')).at(-1)).toBe('09:00 discharge');
+});
+
+test('two visits without ids stay two', () => {
+  const visits = ['0100', '0800'].map((clock) => adt('A01', clock, { pv1: { 3: '', 19: '', 44: '' } }));
+  expect(story(...visits)).toEqual(['01:00 admission', '08:00 admission']);
+});
+
+test('pending movements and results move nobody', () => {
+  expect(adt('A15', '0200').events).toEqual([]);
+  expect(hl7([msh(), pid(), 'PV1|1|I|ICU', obr(), obx()]).events).toMatchObject([{ type: 'potassium' }]);
+});
+
+test.each(['A18', 'A34', 'A40', 'A47'])('%s is refused as a merge', (trigger) => {
+  expect(adt(trigger, '0200')).toMatchObject({ events: [], faults: [expect.stringContaining('merge')] });
+});
