@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePorts } from '../infra/servers';
+import { MOVEMENTS } from '../shared/events/event';
 import { frame, FrameReader } from '../shared/hl7/mllp';
-import { framesStay } from '../shared/stays/derive';
 import { syntheticIcu } from '../shared/synthetic/icu';
 import { CONCEPTS } from '../shared/terminology/concepts';
 import { unitOf } from '../shared/terminology/lookup';
@@ -60,7 +60,7 @@ function intensiveCare(): Feed {
   return spread(
     messages.flatMap(({ patient, known, events }, index): [string, string][] => {
       const results = events
-        .filter(({ type }) => !framesStay(type))
+        .filter(({ type, value }) => value.number !== null && !MOVEMENTS.has(type))
         .map(({ type, value, time }, at) => {
           const unit = unitOf(type)?.replace('^', '*') ?? '';
           return `OBX|${at + 1}|NM|${codes.get(type) ?? type}^${type}^LN||${value.number ?? ''}|${unit}|||||F|||${dtm(time)}`;

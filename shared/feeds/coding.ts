@@ -16,8 +16,8 @@ export interface Material {
   order: string;
 }
 
-/** A coding's concept in a standard that only one feed uses, null where that standard has none, else undefined. */
-export type StandardCodes = (coding: Coding) => string | null | undefined;
+/** A coding's event type, where it is from a standard that only one feed uses. */
+export type StandardCodes = (coding: Coding) => string | undefined;
 
 const LOINC_CODE = /^\d{1,7}-\d$/;
 const BLOOD = /\b(blood|bloods|bld[a-z]?|serum|ser|serpl|plasma|plas)\b/i;
@@ -55,11 +55,11 @@ export function observationType(
   const fluid = specimen ?? names.map((name) => nameOfOther(name, OTHER_IN_NAME)).find(Boolean);
   // A critical potassium must not wait for a site to map its code. Nothing else is taken on its name alone.
   const term = termOf(own);
-  if (term === null && codings.some((coding) => namesPotassium(coding) && standard(coding) === undefined)) {
+  if (term === null && codings.some(namesPotassium)) {
     return { type: inFluid(POTASSIUM, POTASSIUM, fluid) };
   }
   // A wound's "discharge" and a pain's "location" move no patient.
-  if (term?.kind === 'marker' || own === BIRTH) return { type: `observation:${own}` };
+  if (term?.kind === 'marker' || own === BIRTH) return { type: `observation/${own}` };
   return { type: inFluid(own, term?.name, fluid) };
 }
 

@@ -1,6 +1,14 @@
+import { POTASSIUM } from '../events/event';
 import type { StandardCodes } from '../feeds/coding';
+import { mimicItem } from '../history/mimic/items';
 
 export const isMimicSystem = (system: string): boolean => /^https?:\/\/(fhir\.)?mimic\.mit\.edu\//.test(system);
 
 /** MIMIC's labels leave out the fluid, so only its item ids tell what a result is. */
-export const mimicConcept: StandardCodes = ({ system }) => (isMimicSystem(system) ? null : undefined);
+export const mimicType: StandardCodes = ({ system, code }) => {
+  if (!isMimicSystem(system) || !system.endsWith('items')) return undefined;
+  const item = mimicItem(code);
+  // A charted copy would count its laboratory result twice, which only a potassium is worth.
+  const passes = item === undefined || item.constant !== undefined || (item.copy && item.concept !== POTASSIUM);
+  return passes ? `mimic/${code}` : item.concept;
+};

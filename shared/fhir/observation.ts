@@ -9,7 +9,7 @@ import { writtenValue } from '../feeds/written-value';
 import { type Term, termOf } from '../terminology/lookup';
 import type { Context } from './context';
 import { codeOf, codingsOf, instantOf, optionalInstant, quantityOf, timeElement } from './elements';
-import { mimicConcept } from './mimic-codes';
+import { mimicType } from './mimic-codes';
 
 const STATUSES = new Map<string, EventStatus>([
   ['registered', 'preliminary'],
@@ -91,7 +91,7 @@ export function readObservation(context: Context): void {
       reading.refuse(patient, `${partPath}.code`, 'the observation has no code');
       continue;
     }
-    const { type, doubt } = observationType(codings, material, mappings, mimicConcept);
+    const { type, doubt } = observationType(codings, material, mappings, mimicType);
     const term = termOf(mappings.code(type)?.concept ?? type);
     if (term === null) reading.labels.push([type, codings[0].label]);
     const value = valueOf(part, term);

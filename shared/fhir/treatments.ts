@@ -26,7 +26,7 @@ function medication({ resource, resolve }: Context): string {
 
 const TREATMENTS: Record<string, Treatment> = {
   MedicationAdministration: {
-    kind: 'medication',
+    kind: 'drug',
     code: medication,
     // What was given over a period is known no earlier than its end.
     time: (resource) => timeElement(resource, 'effective', 'end'),
@@ -86,6 +86,8 @@ function readTreatment({ kind, code: codeIn, time: timeIn, amount }: Treatment, 
 
   const status = NEVER_HAPPENED.has(text(resource.status)) ? 'withdrawn' : 'final';
   const details = { id: text(resource.id) || null, status, issued: updated } as const;
-  const event = clinicalEvent(`${kind}:${code}`, amount?.(resource) ?? {}, time, details);
+  const event = clinicalEvent(`${kind}/${code}`, amount?.(resource) ?? {}, time, details);
+  const label = codingsOf(resource.code ?? resource.medicationCodeableConcept).at(0)?.label;
+  if (label) reading.labels.push([event.type, label]);
   reading.add(event, { patient, where: (field) => (field === 'time' ? `${path}.${name}` : path) });
 }

@@ -41,8 +41,8 @@ export const readFhirFiles: Reader = async function* (reading) {
           for (const entry of resources.flatMap((resource) => entriesOf(resource, resolve))) {
             const read = new Reading(mappings, null);
             readEntry(entry, settings, read);
-            account(read, { file, line: piece.line, raw: () => JSON.stringify(entry.resource) }, ledger);
-            for (const { patient, known, events } of read.messages) {
+            const place = { file, line: piece.line, raw: () => JSON.stringify(entry.resource) };
+            for (const { patient, known, events } of account(read, place, ledger)) {
               for (const event of events) sorter.add(patient, known, event);
             }
           }

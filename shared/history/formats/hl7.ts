@@ -23,11 +23,7 @@ export const readHl7Files: Reader = (reading) =>
           const bytes = Buffer.from(text.replaceAll(FRAME_END, '\r'), 'latin1');
           const place = { file, line, raw: () => new TextDecoder().decode(bytes).trim() };
           if (tooLong) ledger.reject(place, TOO_LONG);
-          else {
-            const read = readHl7(bytes, settings, null);
-            account(read, place, ledger);
-            for (const message of read.messages) sorter.addMessage(message);
-          }
+          else for (const message of account(readHl7(bytes, settings, null), place, ledger)) sorter.addMessage(message);
         }
         await sorter.pause();
       }

@@ -178,9 +178,7 @@ test('a drug is a type of its own, true once it has been given', () => {
     effectivePeriod: { start: '2024-03-01T08:00:00Z', end: '2024-03-01T09:00:00Z' },
     dosage: { dose: { value: 20, unit: 'mmol' } },
   };
-  expect(fhir(given).events).toMatchObject([
-    { type: 'medication:Potassium', time: at('09:00'), value: { number: 20 } },
-  ]);
+  expect(fhir(given).events).toMatchObject([{ type: 'drug/Potassium', time: at('09:00'), value: { number: 20 } }]);
   expect(standing(fhir(given), fhir({ ...given, status: 'entered-in-error' }))).toEqual([]);
 });
 

@@ -68,6 +68,11 @@ describe('files of HL7 messages', () => {
     expect(messages.map(({ known }) => known)).toEqual([at('10:00'), at('11:00')]);
   });
 
+  test('what gives the outcome away is left out', async () => {
+    const { tally, messages } = await open({ 'a.hl7': oru(obx({ 2: 'ST', 3: '77^Code status', 5: 'DNR', 6: '' })) });
+    expect([tally.skipped, messages]).toEqual([{ 'gives the outcome away': 1 }, []]);
+  });
+
   test('times are read as UTC only in a file that has no offsets, and the summary says so', async () => {
     const bare = oru(obx()).replace('+0000', '');
     expect(await open({ 'a.hl7': bare })).toMatchObject({

@@ -106,7 +106,7 @@ describe('codes', () => {
     ['K^Potassium, urine^L', 'urine-potassium'],
     ['1234^Potassium chloride^L', '1234'],
     ['2829-0^Potassium^LN', '2829-0'],
-    ['DISCHARGE^Wound discharge^L', 'observation:DISCHARGE'],
+    ['DISCHARGE^Wound discharge^L', 'observation/DISCHARGE'],
   ])('%s is %s', (code, type) => expect(typeOf(obr(), obx({ 3: code }))).toBe(type));
 
   test("a monitor's codes and units are known", () => {
