@@ -32,7 +32,7 @@ export async function serve(given: Partial<ServeOptions>, names: string[] = [], 
 
   const problems = (): string[] => [
     ...(stopping ? ['stopping'] : []),
-    ...(reachable ? [] : [options.kafka ? 'Kafka or Redis does not answer' : 'the data folder cannot be written']),
+    ...(reachable ? [] : ['Kafka or Redis does not answer']),
     ...services.flatMap((service) => service.problems()),
   ];
   const http = createHttpServer(options, { metrics, problems }, log);

@@ -14,7 +14,7 @@ export function runStage(stage: Stage, context: ServiceContext, options: RunnerO
   const health = new StageHealth(stage, context);
 
   async function work(claim: Claim): Promise<void> {
-    const log = context.log.child({ service: stage.name, partition: claim.partition });
+    const log = context.log.child({ partition: claim.partition });
     const progress = health.watch(claim.partition);
     const workerWith = (changes: Partial<Claim>): Worker => {
       const { partition, revoked, committed, outputEnd, input, output, store } = claim;
@@ -59,7 +59,7 @@ export function runStage(stage: Stage, context: ServiceContext, options: RunnerO
     try {
       await work(claim);
     } catch (error) {
-      health.failed(claim.partition);
+      if (!claim.revoked.aborted) health.failed(claim.partition);
       throw error;
     } finally {
       health.release(claim.partition);

@@ -11,8 +11,8 @@ import { catchUpPass, livePass, recallPass } from './passes';
 import { Patients } from './patients';
 import { findStartingPoint } from './starting-point';
 
-/** Bounds the input that is held in memory, and replayed after a crash. */
-const MAX_JOURNAL_BYTES = 32 * 1024 * 1024;
+/** Bounds the input that a stage holds in memory, and replays after a crash. Its partitions share it. */
+const JOURNAL_BYTES = 128 * 1024 * 1024;
 
 /** While alerts are fresh, snapshots stay small, as no record moves while one is taken. */
 const MAX_CHANGED_WHEN_CAUGHT_UP = 500;
@@ -45,6 +45,7 @@ export interface Progress {
 export class Worker {
   private readonly patients: Patients;
   private readonly cacheLimit: number;
+  private readonly journalLimit: number;
   private readonly failure = new AbortController();
   private committer: Committer | undefined;
   private flags = '';
@@ -64,6 +65,7 @@ export class Worker {
     const { partitions } = context.transport;
     const { store, partition } = claim;
     this.cacheLimit = Math.ceil(options.cachePatients / partitions);
+    this.journalLimit = JOURNAL_BYTES / Math.min(Math.max(partitions, 4), 64);
     this.patients = new Patients({ stage, store, partition, partitions, limit: this.cacheLimit, log });
   }
 
@@ -199,7 +201,7 @@ export class Worker {
   }
 
   private isFull(): boolean {
-    return this.patients.journalBytes >= MAX_JOURNAL_BYTES || this.patients.size > this.cacheLimit;
+    return this.patients.journalBytes >= this.journalLimit || this.patients.size > this.cacheLimit;
   }
 
   /** The jitter keeps partitions from all pausing at once. */

@@ -32,7 +32,6 @@ class EmbeddedTransport implements Transport {
   private readonly closing = new AbortController();
   private retention: Promise<void> | undefined;
   private lastWrite: Promise<unknown> = Promise.resolve();
-  private writable = true;
 
   constructor(
     private readonly folder: Folder,
@@ -96,9 +95,8 @@ class EmbeddedTransport implements Transport {
   }
 
   isReady(): Promise<boolean> {
-    // A server that is not ready gets no traffic, so nothing else might find out that the disk has room again.
-    if (!this.writable) this.write('dead-letters', () => this.offsets.putSync('', Date.now())).catch(() => undefined);
-    return Promise.resolve(this.writable && !this.closing.signal.aborted);
+    // LMDB ends the process when it cannot write.
+    return Promise.resolve(!this.closing.signal.aborted);
   }
 
   async close(): Promise<void> {
@@ -130,13 +128,8 @@ class EmbeddedTransport implements Transport {
   /** Runs `action` in a transaction that may append to `topic`. */
   private write<Result>(topic: Topic, action: () => Result): Promise<Result> {
     const written = this.folder.database.childTransaction(action);
-    this.lastWrite = written.then(
-      () => {
-        this.writable = true;
-        this.logs[topic].wake();
-      },
-      () => (this.writable = false),
-    );
+    const wake = (): void => this.logs[topic].wake();
+    this.lastWrite = written.then(wake, wake);
     return written;
   }
 
