@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { open } from 'lmdb';
+import { messageOf, UserError } from '../../shared/errors';
 import type { History } from '../../shared/history/history';
 import { DAY_MS } from '../../shared/time';
 import type { Wire } from '../../shared/wire/codec';
@@ -29,8 +30,9 @@ export function publishHistory(histories: History[], options: PublishOptions): P
     let bytes = 0;
     let window = new Set<Promise<void>>();
     let previous = new Set<Promise<void>>();
-    let failure: { error: unknown } | undefined;
-    const fail = (error: unknown): void => void (failure ??= { error });
+    const failed = new AbortController();
+    const fail = (error: unknown): void =>
+      failed.abort(new UserError(`only part of the history was published: ${messageOf(error)}`));
 
     for await (const group of options.speed ? pace(inKnownOrder(messages), options.speed) : messages) {
       for (const { patient, value } of group) {
@@ -40,12 +42,13 @@ export function publishHistory(histories: History[], options: PublishOptions): P
         count++;
         bytes += value.length;
         if (bytes < WINDOW_BYTES) continue;
-        await Promise.all(previous);
+        await Promise.allSettled(previous);
         [previous, window, bytes] = [window, new Set(), 0];
       }
-      if (failure) throw failure.error;
+      failed.signal.throwIfAborted();
     }
-    await Promise.all([...previous, ...window]);
+    await Promise.allSettled([...previous, ...window]);
+    failed.signal.throwIfAborted();
     return count;
   });
 }

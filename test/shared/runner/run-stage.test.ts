@@ -1,3 +1,4 @@
+import { Kafka, logLevel } from 'kafkajs';
 import { DAY_MS } from '../../../shared/time';
 import { RecordsBuilder } from '../../../shared/transport/records';
 import { partitionOf } from '../../../shared/wire/partition';
@@ -82,6 +83,18 @@ test('a record in the wrong partition is sent on, and does not split its patient
   await log.transport.publish('clinical-events', wrongKey, log.wire['clinical-events'].encode(message('a', 2)));
   expect(await run(log, [], 2)).toEqual({ a: ['1:1', '2:3'] });
   expect(await read(log, 'dead-letters')).toMatchObject([{ patient: 'a', reason: expect.stringMatching(/^key: /) }]);
+});
+
+test('a record with no value is dead-lettered, and one with no key is applied', async () => {
+  const options = { ...(await LOGS.kafka()), partitions: 1 };
+  const log = await connect(options, 'serve');
+  const producer = new Kafka({ brokers: options.kafka, logLevel: logLevel.NOTHING }).producer();
+  await producer.connect();
+  afterTest(() => producer.disconnect());
+  const messages = [{ key: 'a', value: null }, { value: log.wire['clinical-events'].encode(message('a', 1)) }];
+  await producer.send({ topic: `${options.topicPrefix}clinical-events`, messages });
+  expect(await run(log, [], 1)).toEqual({ a: ['1:1'] });
+  expect(await read(log, 'dead-letters')).toMatchObject([{ patient: 'a', position: '0:0', bytes: null }]);
 });
 
 describe('the runner', () => {
