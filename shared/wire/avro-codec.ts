@@ -3,6 +3,7 @@ import { MINUTE_MS } from '../time';
 import { MAX_VALUE_BYTES, type Records } from '../transport/records';
 import { type AvroReader, type AvroType, avroType } from './avro';
 import { type Codec, Undecodable } from './codec';
+import { compileReader, compileWriter } from './compile';
 import { fieldAt } from './field-at';
 import { fingerprint } from './fingerprint';
 import type { RegisteredSchema, SchemaRegistry } from './registry';
@@ -20,13 +21,17 @@ const FORGET_MS = 10 * MINUTE_MS;
 /** How to read what one writer schema wrote, or why it cannot be read. */
 type Reading = { writer: AvroType; reader: AvroReader } | Undecodable;
 
+/** Each has its own buffer to stay with, as moving to another takes a new view. */
 const tap = new Tap();
+const writingTap = new Tap();
 let scratch = Buffer.allocUnsafe(4096);
 
 /** Reads both framings. Writes Confluent's where it has a registry's id, and otherwise the single-object encoding. */
 export class AvroCodec<Value> implements Codec<Value> {
   private readonly header: Buffer;
+  private readonly startsWithPatient: boolean;
   private readonly own: Reading;
+  private readonly writeBody: (tap: Tap, value: Value) => void;
   private readonly byFingerprint = new Map<string, Reading>();
   private readonly byId = new Map<number, Reading>();
   private readonly unknownSince = new Map<number, number>();
@@ -36,7 +41,9 @@ export class AvroCodec<Value> implements Codec<Value> {
     writers: readonly AvroType[],
     private readonly registered?: { registry: SchemaRegistry; id: number },
   ) {
-    this.own = { writer: type, reader: type };
+    this.startsWithPatient = type.fields[0].name === 'patient';
+    this.own = { writer: type, reader: { _read: compileReader(type) } };
+    this.writeBody = compileWriter(type);
     for (const writer of writers) this.byFingerprint.set(fingerprint(writer).toString('hex'), this.resolve(writer));
     this.byFingerprint.set(fingerprint(type).toString('hex'), this.own);
     this.header = Buffer.alloc(registered ? CONFLUENT_HEADER_BYTES : SINGLE_OBJECT_HEADER_BYTES);
@@ -49,8 +56,8 @@ export class AvroCodec<Value> implements Codec<Value> {
   write(value: Value, bytes: Buffer, start: number): number {
     const { header } = this;
     for (let index = 0; index < header.length; index++) bytes[start + index] = header[index];
-    this.type._write(tap.over(bytes, start + header.length, bytes.length), value);
-    return tap.pos;
+    this.writeBody(writingTap.over(bytes, start + header.length, bytes.length), value);
+    return writingTap.pos;
   }
 
   encode(value: Value): Buffer {
@@ -97,12 +104,27 @@ export class AvroCodec<Value> implements Codec<Value> {
     return new Undecodable(`${fieldAt(reading.writer, tap.over(bytes, body, end), stop) || 'value'}: ${fault}`);
   }
 
-  private readingOf(bytes: Buffer, start: number, end: number): Reading {
-    const { header } = this;
-    let isOwn = end - start >= header.length;
-    for (let index = 0; isOwn && index < header.length; index++) isOwn = bytes[start + index] === header[index];
-    if (isOwn) return this.own;
+  patientHash({ bytes, valueStarts, valueEnds }: Records, index: number): number | undefined {
+    const end = valueEnds[index];
+    if (!this.startsWithPatient || !this.isOwn(bytes, valueStarts[index], end)) return undefined;
+    let at = valueStarts[index] + this.header.length;
+    // A longer identifier's length takes more than one byte.
+    if (at === end || bytes[at] >= 0x80) return undefined;
+    let hash = 0;
+    for (const last = Math.min(at + (bytes[at] >> 1), end - 1); at <= last; at++)
+      hash = (hash * 31 + bytes[at]) & 0xffffff;
+    return hash;
+  }
 
+  private isOwn(bytes: Buffer, start: number, end: number): boolean {
+    const { header } = this;
+    if (end - start < header.length) return false;
+    for (let index = 0; index < header.length; index++) if (bytes[start + index] !== header[index]) return false;
+    return true;
+  }
+
+  private readingOf(bytes: Buffer, start: number, end: number): Reading {
+    if (this.isOwn(bytes, start, end)) return this.own;
     if (end - start >= SINGLE_OBJECT_HEADER_BYTES && bytes.readUInt16BE(start) === SINGLE_OBJECT_MARKER) {
       const print = bytes.toString('hex', start + 2, start + SINGLE_OBJECT_HEADER_BYTES);
       const advice = "add the writer's schema to --writer-schemas";

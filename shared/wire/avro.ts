@@ -3,13 +3,14 @@ import type { Tap } from './tap';
 
 /** What avsc's types and resolvers do with a tap. Its public methods would make a buffer and a tap for each value. */
 export interface AvroReader {
-  _read(tap: Tap): unknown;
+  _read: (tap: Tap) => unknown;
 }
 
 export interface AvroType extends AvroReader {
   typeName: string;
   fields: { name: string; type: AvroType }[];
   types: AvroType[];
+  symbols: string[];
   itemsType: AvroType;
   _skip(tap: Tap): void;
   _write(tap: Tap, value: unknown): void;
@@ -79,7 +80,7 @@ const MAP = {
   },
 };
 
-function readTime(tap: Tap): number {
+export function readTime(tap: Tap): number {
   const time = tap.readLong();
   if (time >= EARLIEST_TIME && time <= LATEST_TIME) return time;
   throw new RangeError('not a time in milliseconds between the years 1 and 9999');

@@ -16,6 +16,9 @@ export interface Codec<Value> extends ValueWriter<Value> {
    */
   prepare(records: Records, signal?: AbortSignal): Promise<void>;
 
+  /** The same for all records of a patient, and cheap. Undefined where the patient cannot be found without decoding. */
+  patientHash(records: Records, index: number): number | undefined;
+
   /** The result shares no memory with the batch. */
   decode(records: Records, index: number): Value | Undecodable;
 }

@@ -2,14 +2,22 @@
 import { Tap as StockTap } from 'avsc/lib/utils';
 import { isUtf8 } from 'node:buffer';
 
-/** Types, units and patients repeat, and finding a short string again costs a fraction of making it. */
-const KNOWN_STRING_BYTES = 48;
-const knownStrings = new Array<string>(2 ** 16).fill('');
+/**
+ * Types, units and patients repeat, and finding a short string again costs a fraction of making it. Each slot holds a
+ * string's length and then its bytes, four to a word.
+ */
+const SLOT_BITS = 15;
+const SLOT_WORDS = 8;
+const KNOWN_STRING_BYTES = 4 * (SLOT_WORDS - 1);
+const knownWords = new Int32Array(SLOT_WORDS << SLOT_BITS);
+const knownStrings = new Array<string>(1 << SLOT_BITS).fill('');
+const words = new Int32Array(SLOT_WORDS);
 
 export const CUT_SHORT = 'the message is cut short';
 
 export class Tap extends StockTap {
   end = 0;
+  private capacity = 0;
   private view: DataView = new DataView(new ArrayBuffer(0));
 
   constructor() {
@@ -19,6 +27,7 @@ export class Tap extends StockTap {
   over(bytes: Buffer, start: number, end: number): this {
     if (bytes !== this.buf) {
       this.buf = bytes;
+      this.capacity = bytes.length;
       this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     }
     this.pos = start;
@@ -40,11 +49,14 @@ export class Tap extends StockTap {
   }
 
   private readLongAfter(first: number): number {
-    let magnitude = (first & 0x7f) >> 1;
-    for (let scale = 64, byte = first; byte >= 0x80; scale *= 128) {
-      byte = this.buf[this.take(1)];
-      magnitude += (byte & 0x7f) * scale;
-    }
+    const bytes = this.buf;
+    let at = this.pos;
+    let byte = first;
+    let low = (first & 0x7f) >> 1;
+    for (let shift = 6; byte >= 0x80 && shift < 27; shift += 7) low |= ((byte = bytes[at++]) & 0x7f) << shift;
+    let magnitude = low;
+    for (let scale = 2 ** 27; byte >= 0x80; scale *= 128) magnitude += ((byte = bytes[at++]) & 0x7f) * scale;
+    this.take(at - this.pos);
     if (!(magnitude < Number.MAX_SAFE_INTEGER)) throw new RangeError('a long past 2^53 cannot be read exactly');
     return first & 1 ? -magnitude - 1 : magnitude;
   }
@@ -56,20 +68,21 @@ export class Tap extends StockTap {
   override readString(): string {
     const length = this.readLong();
     const start = this.take(length);
-    if (length > KNOWN_STRING_BYTES) return this.text(start);
-    const bytes = this.buf;
-    let hash = length;
-    let bits = 0;
-    for (let at = start; at < start + length; at++) {
-      bits |= bytes[at];
-      hash = (Math.imul(hash, 31) + bytes[at]) | 0;
+    if (length > KNOWN_STRING_BYTES || start + KNOWN_STRING_BYTES > this.capacity) return this.text(start);
+    let hash = (words[0] = length);
+    let count = 1;
+    for (let at = start, left = length | 0; left > 0; at += 4, left -= 4) {
+      const word = this.view.getInt32(at, true) << (left < 4 ? 32 - 8 * left : 0);
+      hash = Math.imul(hash ^ (hash >>> 15) ^ (words[count++] = word), 0x9e3779b1);
     }
-    if (bits >= 0x80) return this.text(start);
-    const slot = Math.imul(hash, 0x9e3779b1) >>> 16;
-    const known = knownStrings[slot];
-    let same = known.length === length;
-    for (let index = 0; same && index < length; index++) same = known.charCodeAt(index) === bytes[start + index];
-    return same ? known : (knownStrings[slot] = this.text(start));
+    const slot = hash >>> (32 - SLOT_BITS);
+    let difference = 0;
+    for (let index = 0; index < count; index++) difference |= knownWords[slot * SLOT_WORDS + index] ^ words[index];
+    if (difference !== 0) {
+      knownStrings[slot] = this.text(start);
+      knownWords.set(words, slot * SLOT_WORDS);
+    }
+    return knownStrings[slot];
   }
 
   /** Replacing bad bytes could give two patients one identifier. */

@@ -11,7 +11,9 @@ import type { Cluster, Route } from './cluster';
 import { isTransient, refusalOf } from './errors';
 import { type FetchAnswer, readBatches } from './read-batches';
 
-const FETCH_BYTES = 1024 * 1024;
+/** Shared among a topic's partitions, which bounds both a reader's memory and its work between two heartbeats. */
+const TOPIC_FETCH_BYTES = 8 * 1024 * 1024;
+const MAX_FETCH_BYTES = 2 * 1024 * 1024;
 const FETCH_WAIT_MS = SECOND_MS;
 /** Long enough for a leader to move or a broker to restart. */
 export const PATIENCE_MS = 30 * SECOND_MS;
@@ -82,13 +84,15 @@ export class KafkaLog implements PartitionLog {
   }
 
   private fetch(broker: Broker, fetchOffset: number): Promise<FetchAnswer> {
+    const partitions = this.cluster.topic(this.topic).leaders.length;
+    const maxBytes = Math.min(Math.ceil(TOPIC_FETCH_BYTES / partitions), MAX_FETCH_BYTES);
     const request = fetchRequest({
       replicaId: -1,
       isolationLevel: READ_COMMITTED,
       maxWaitTime: FETCH_WAIT_MS,
       minBytes: 1,
-      maxBytes: FETCH_BYTES,
-      topics: [{ topic: this.name, partitions: [{ partition: this.partition, fetchOffset, maxBytes: FETCH_BYTES }] }],
+      maxBytes,
+      topics: [{ topic: this.name, partitions: [{ partition: this.partition, fetchOffset, maxBytes }] }],
     });
     return broker.connectionPool.send({ request, response: { decode: decodeFetch, parse: (answer) => answer } });
   }
