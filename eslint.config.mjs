@@ -20,7 +20,7 @@ export default defineConfig(
   ts.configs.strict,
   { files: ['*.mjs'], languageOptions: { globals: { URL: 'readonly' } } },
   {
-    files: ['{schemas,shared,services,infra,bench}/**/*.ts'],
+    files: ['{schemas,shared,services,infra,bench}/**/*.{ts,tsx}'],
     ignores: ['shared/helstm/assembly/**'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

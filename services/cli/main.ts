@@ -2,10 +2,12 @@
 import { Command } from 'commander';
 import { UserError } from '../../shared/errors';
 import { addDeadLetters } from './commands/dead-letters';
+import { addDemo } from './commands/demo';
 import { addServe } from './commands/serve';
 import { addTail } from './commands/tail';
 import { addReplay } from './commands/replay';
 import { addEvaluate } from './commands/evaluate';
+import { addTrain } from './commands/train';
 import { acceptSettings } from './settings';
 
 const program = new Command('vitalgate').description(
@@ -13,11 +15,13 @@ const program = new Command('vitalgate').description(
 );
 
 // Each command declares its options here and imports its work only when it runs, which keeps --help quick.
+addDemo(program);
 addServe(program);
 addTail(program);
 addReplay(program);
 addDeadLetters(program);
 addEvaluate(program);
+addTrain(program);
 acceptSettings(program);
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,4 +1,4 @@
-import type { Alert, ClinicalMessage } from '../../schemas/records';
+import type { Alert, ClinicalEvent, ClinicalMessage } from '../../schemas/records';
 import { isOpen, Ledger } from '../../shared/alerts/ledger';
 import { DEATH, DISCHARGE, MOVEMENTS, LOCATION, POTASSIUM, UNREADABLE_POTASSIUM } from '../../shared/events/event';
 import type { PatientState, SavedState, Stage, StateChange } from '../../shared/stage/stage';
@@ -79,6 +79,7 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
     }
     this.lastKnown = Math.max(this.lastKnown, known);
     for (const event of events) {
+      if (event.type === POTASSIUM && event.id !== null) this.supersedeUnreadable(event, known);
       if (isResult(event.type)) this.undecided = this.chart.add(event, known) < Infinity || this.undecided;
       else if (MOVEMENTS.has(event.type)) this.chart.add(event, known);
     }
@@ -100,6 +101,15 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
 
   isSettled(): boolean {
     return this.isSafe() && !this.ledger.alerts.some(isOpen);
+  }
+
+  /** A new version of a result that could not be read takes the place of its stand-in. */
+  private supersedeUnreadable(event: ClinicalEvent, known: number): void {
+    const { chart } = this;
+    if (chart.holds(event, known)) return;
+    const standIn = chart.timeline.events().find(({ type, id }) => type === UNREADABLE_POTASSIUM && id === event.id);
+    if (!standIn || (event.status === 'preliminary' && standIn.status !== 'preliminary')) return;
+    if (chart.add({ ...standIn, status: 'withdrawn', issued: event.issued }, known) < Infinity) this.undecided = true;
   }
 
   /** Whether the newest results that show anything are within the limits. */

@@ -1,8 +1,7 @@
 import type { ClinicalMessage, Risk, RiskScore, ScoreStatus } from '../../schemas/records';
-import { AGE } from '../../shared/events/event';
 import { calibratedRisk, type Model, type Thresholds } from '../../shared/helstm/model';
 import type { IcuTest } from '../../shared/stays/derive';
-import type { Stay } from '../../shared/stays/stay';
+import { isYoungerThan, type Stay } from '../../shared/stays/stay';
 import { HOUR_MS } from '../../shared/time';
 import { bandOf } from '../../shared/alerts/bands';
 import type { Checkpoint } from './track';
@@ -21,9 +20,7 @@ export interface Scoring {
 /** Why a stay lies outside the model's population, if it does. */
 export function whyNotScored(stay: Stay, model: Model): ScoreStatus | undefined {
   if (stay.ended !== null) return 'ended';
-  for (const { type, value } of stay.descriptors) {
-    if (type === AGE && value.number !== null && value.number < model.manifest.population.leastAge) return 'child';
-  }
+  if (isYoungerThan(stay, model.manifest.population.leastAge)) return 'child';
   return stay.inIcu === false ? 'outside_icu' : undefined;
 }
 

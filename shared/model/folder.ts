@@ -42,6 +42,10 @@ export function writeModelFolder(
   writeFileSync(join(folder, MANIFEST), `{\n${lines.join(',\n')}\n}\n`);
 }
 
+export function isModelFile(name: string): boolean {
+  return [MANIFEST, WEIGHTS, CARD].includes(name);
+}
+
 export function writeCard(folder: string, card: string): void {
   writeFileSync(join(folder, CARD), card);
 }

@@ -32,7 +32,7 @@ export function storedFormat<T>(name: string, version: number, fields: object[])
         );
       }
       const { value, offset } = type().decode(bytes, at) as { value: { value: T }; offset: number };
-      if (offset < 0) throw new UserError(`stored ${name} is cut short`);
+      if (offset < 0) throw new Error(`stored ${name} is cut short`);
       values.push(value.value);
       at = offset;
     }

@@ -1,4 +1,5 @@
 import type { ClinicalEvent } from '../../schemas/records';
+import { AGE } from '../events/event';
 import { DAY_MS } from '../time';
 
 /** A stay closes this long after its end or, if it had no admission, after its last event. Nothing amends it then. */
@@ -29,6 +30,12 @@ export interface Stay {
   bed: string | null;
   /** The newest event of each descriptor, in the order of their types. */
   descriptors: ClinicalEvent[];
+}
+
+/** False where the age is not known. */
+export function isYoungerThan({ descriptors }: Stay, years: number): boolean {
+  for (const { type, value } of descriptors) if (type === AGE) return value.number !== null && value.number < years;
+  return false;
 }
 
 function covers(stay: Stay, time: number): boolean {

@@ -4,15 +4,23 @@ const BETA1 = 0.9;
 const BETA2 = 0.999;
 const EPSILON = 1e-8;
 
+/** How one weight is trained. */
+export interface Treatment {
+  /** Multiplies the learning rate. */
+  pace: number;
+  /** Per unit of learning rate: the share that decays, and how far each number is pulled to zero (L1). */
+  decay: number;
+  shrinkage: number;
+}
+
 /** Adam with decoupled weight decay, which TensorFlow.js lacks. */
 export class AdamW<Name extends string> {
   private readonly moments = new Map<Name, { first: tf.Variable; second: tf.Variable }>();
-  private steps = 0;
+  steps = 0;
 
-  /** `decayOf` gives each weight's decay per unit of learning rate. */
   constructor(
     private readonly weights: Record<Name, tf.Variable>,
-    private readonly decayOf: (name: Name) => number,
+    private readonly treatmentOf: (name: Name) => Treatment,
   ) {
     for (const name of Object.keys(weights) as Name[]) {
       const zeros = (): tf.Variable => tf.tidy(() => tf.variable(tf.zerosLike(weights[name]), false));
@@ -30,17 +38,30 @@ export class AdamW<Name extends string> {
         const weight = this.weights[name];
         if (!(weight.name in grads)) continue;
         const gradient = grads[weight.name];
+        const { pace, decay, shrinkage } = this.treatmentOf(name);
         first.assign(tf.add(tf.mul(first, BETA1), tf.mul(gradient, 1 - BETA1)));
         second.assign(tf.add(tf.mul(second, BETA2), tf.mul(tf.mul(gradient, gradient), 1 - BETA2)));
-        const step = tf.div(tf.mul(first, corrected), tf.add(tf.sqrt(second), EPSILON));
-        weight.assign(tf.sub(tf.mul(weight, 1 - rate * this.decayOf(name)), step));
+        const step = tf.div(tf.mul(first, pace * corrected), tf.add(tf.sqrt(second), EPSILON));
+        const next = tf.sub(tf.mul(weight, 1 - pace * rate * decay), step);
+        const pull = pace * rate * shrinkage;
+        weight.assign(pull > 0 ? tf.sub(next, tf.clipByValue(next, -pull, pull)) : next);
       }
       return value.dataSync()[0];
     });
   }
 
+  /** The moments, by name, to save or to restore. */
+  variables(): Record<string, tf.Variable> {
+    return Object.fromEntries(
+      [...this.moments].flatMap(([name, { first, second }]) => [
+        [`first.${name}`, first],
+        [`second.${name}`, second],
+      ]),
+    );
+  }
+
   dispose(): void {
-    for (const { first, second } of this.moments.values()) tf.dispose([first, second]);
+    tf.dispose(this.variables());
   }
 }
 

@@ -21,6 +21,10 @@ Examples:
   vitalgate replay events.csv --kafka localhost:9092 --speed 600`,
     )
     .action(async (paths: string[], options: ReplayOptions) => {
+      // Settings that are shared with serve must not turn a back-test into history published to the live system.
+      if (!['kafka', 'data'].some((name) => command.getOptionValueSource(name) === 'cli')) {
+        options.kafka = options.data = undefined;
+      }
       const { replay } = await import('../replay');
       await replay(paths, options);
     });

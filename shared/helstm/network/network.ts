@@ -2,9 +2,10 @@ import * as tf from '@tensorflow/tfjs';
 import type { Floats } from '../../model/safetensors';
 import { floatsOf, product, project } from '../../tensorflow/ops';
 import type { Form } from '../form';
-import type { CellTable, Dimensions, Table } from '../kernel';
+import type { CellTable, Dimensions } from '../kernel';
 import { SCORE_LIMIT } from '../layout';
-import { FIRST_FORECAST, type WeightName } from './weights';
+import { tableKey } from '../model';
+import { FIRST_FORECAST, type WeightName, type Weights } from './weights';
 
 /** The HE-LSTM's weights in TensorFlow.js, and all that follows from them without a recurrence. */
 export class Network {
@@ -13,7 +14,7 @@ export class Network {
   constructor(
     readonly form: Form,
     readonly dimensions: Dimensions,
-    values: Record<WeightName, Floats>,
+    values: Weights,
   ) {
     const variables = Object.entries(values).map(([name, { shape, values }]) => [
       name,
@@ -65,30 +66,25 @@ export class Network {
     };
   }
 
-  /** Everything that the kernel needs to score. */
-  tables(): Record<Table, Floats> {
-    const { stateWeights, summaryWeights, hiddenBias, outputWeights, outputBias } = this.weights;
-    let tables: [string, Floats][] = [];
+  /** The learned weights and the kernel's tables, by their names in a model folder. */
+  tensors(): Record<string, Floats> {
+    const { outputWeights, outputBias } = this.weights;
+    const floats: Record<string, Floats> = {};
     tf.tidy(() => {
       const outputs = tf.slice(tf.concat([outputWeights, tf.expandDims(outputBias, 0)]), [0, 0], [-1, FIRST_FORECAST]);
-      const tensors = { ...this.cellTables(), stateWeights, summaryWeights, hiddenBias, outputWeights: outputs };
-      tables = Object.entries(tensors).map(([name, tensor]) => [name, floatsOf(tensor)]);
+      const tables = Object.entries({ ...this.cellTables(), outputWeights: outputs });
+      for (const [name, weight] of Object.entries(this.weights)) floats[name] = floatsOf(weight);
+      for (const [name, table] of tables) floats[tableKey(name)] = floatsOf(table);
     });
-    return Object.fromEntries(tables) as Record<Table, Floats>;
+    return floats;
   }
 
   /** h [queries, neurons], ages [queries, 1] and features [queries, summarised·32] to [queries, outputs]. */
-  readOut(h: tf.Tensor, ages: tf.Tensor, features: tf.Tensor, kept?: tf.Tensor): tf.Tensor {
+  readOut(h: tf.Tensor, ages: tf.Tensor, features: tf.Tensor): tf.Tensor {
     const { stateWeights, summaryWeights, hiddenBias, outputWeights, outputBias } = this.weights;
     let sums = tf.add(product(tf.concat([h, ages], 1), stateWeights), hiddenBias);
     if (this.dimensions.summarised > 0) sums = tf.add(sums, project(features, summaryWeights));
-    if (kept) sums = tf.mul(sums, kept);
     return tf.add(product(this.form.rectified ? tf.relu(sums) : sums, outputWeights), outputBias);
-  }
-
-  values(): Record<WeightName, Floats> {
-    const values = Object.entries(this.weights).map(([name, weight]) => [name, floatsOf(weight)]);
-    return Object.fromEntries(values) as Record<WeightName, Floats>;
   }
 
   dispose(): void {

@@ -27,6 +27,13 @@ export const UNDECAYED: ReadonlySet<WeightName> = new Set<WeightName>([
   'outputBias',
 ]);
 
+export const READOUT: ReadonlySet<WeightName> = new Set<WeightName>([
+  'summaryWeights',
+  'hiddenBias',
+  'outputWeights',
+  'outputBias',
+]);
+
 /** The names follow the formulas in docs/model.md. The four gates i, f, c and o lie side by side in the last axis. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- this literal is the list of weights
 export function initialWeights(dimensions: Dimensions, settings: Initialisation, random: Random) {
@@ -62,4 +69,18 @@ export function initialWeights(dimensions: Dimensions, settings: Initialisation,
     outputWeights: normal([hidden, FIRST_FORECAST + summarised], 0.3 * hidden ** -0.5),
     outputBias: filled([FIRST_FORECAST + summarised], (index) => (index < FIRST_FORECAST ? -2 : 0)),
   };
+}
+
+export type Weights = Record<WeightName, Floats>;
+
+/** A trained model's weights, with fresh ones for the inputs that it did not have. */
+export function grownWeights(trained: Record<string, Floats>, fresh: Weights): Weights {
+  for (const [name, { shape, values }] of Object.entries(fresh)) {
+    const old = trained[name];
+    const [width, oldWidth] = [shape[shape.length - 1], old.shape[old.shape.length - 1]];
+    for (let row = 0; row * oldWidth < old.values.length; row++) {
+      values.set(old.values.subarray(row * oldWidth, (row + 1) * oldWidth), row * width);
+    }
+  }
+  return fresh;
 }

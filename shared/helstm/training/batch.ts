@@ -5,7 +5,7 @@ import { AGE_LIMIT_HOURS, EVENT_FLOATS, QUEUE_EVENTS, SUMMARY_FEATURES } from '.
 import type { Sequence } from '../network/recurrence';
 import { FIRST_FORECAST } from '../network/weights';
 import type { Input, Vocabulary } from '../vocabulary';
-import { type CorpusData, type Example, readRows, ROW_FLOATS } from './corpus';
+import { type Example, readRows, ROW_FLOATS } from './corpus';
 import { FORECAST_HOURS, type Query } from './queries';
 import type { Recipe } from './recipe';
 
@@ -38,7 +38,7 @@ export class Batcher {
 
   /** `kinds` are those of the corpus's rows. */
   constructor(
-    private readonly corpus: CorpusData,
+    private readonly corpusFile: number,
     private readonly kinds: Pick<Input, 'type' | 'category'>[],
     private readonly vocabulary: Vocabulary,
     private readonly dimensions: Dimensions,
@@ -75,7 +75,7 @@ export class Batcher {
   /** The stay's rows, with each kind turned into an input (−1 for none) and each number into a score. */
   private encode(example: Example): Float32Array {
     const { vocabulary, kinds } = this;
-    const rows = readRows(this.corpus, example);
+    const rows = readRows(this.corpusFile, example);
     for (let at = 0; at < rows.length; at += ROW_FLOATS) {
       const { type, category } = kinds[rows[at]];
       const input = (rows[at] = vocabulary.indexOf(type, category, rows[at + 1]));

@@ -3,11 +3,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ClinicalEvent } from '../../../schemas/records';
 import { potassiumResults, type TrueStay, trueStays } from '../../evaluation/truth';
+import { HEART_RATE } from '../../events/event';
 import type { PatientHistory } from '../../history/history';
 import type { IcuTest } from '../../stays/derive';
+import { isYoungerThan } from '../../stays/stay';
 import { HOUR_MS } from '../../time';
 import { feedStart, modelHours } from '../feed';
+import type { Manifest } from '../model';
 import type { Census } from './census';
+
+/** Adults in intensive care. */
+export const POPULATION: Manifest['population'] = { leastAge: 18, leastMeasurements: 3 };
 
 /** A row is an event's kind, its number (NaN for none), its hours, and the hours at which it became known. */
 export const ROW_FLOATS = 4;
@@ -28,21 +34,15 @@ export interface Example {
   potassium: { hours: number; value: number }[];
 }
 
-/** What another thread needs to read a corpus. */
-export interface CorpusData {
-  descriptor: number;
-  examples: Example[];
-}
-
-export function readRows({ descriptor }: CorpusData, { firstRow, rowCount }: Example): Float32Array {
+export function readRows(file: number, { firstRow, rowCount }: Example): Float32Array {
   const rows = new Float32Array(rowCount * ROW_FLOATS);
-  readSync(descriptor, rows, 0, rows.byteLength, firstRow * ROW_FLOATS * 4);
+  readSync(file, rows, 0, rows.byteLength, firstRow * ROW_FLOATS * 4);
   return rows;
 }
 
 /** The stays to learn from. Their events are kept on disk, so there may be more than memory holds. */
-export class Corpus implements CorpusData {
-  readonly descriptor: number;
+export class Corpus {
+  readonly file: number;
   readonly examples: Example[] = [];
   patients = 0;
   rows = 0;
@@ -52,16 +52,16 @@ export class Corpus implements CorpusData {
     private readonly isIcu: IcuTest,
   ) {
     const folder = mkdtempSync(join(tmpdir(), 'vitalgate-'));
-    this.descriptor = openSync(join(folder, 'corpus'), 'w+', 0o600);
+    this.file = openSync(join(folder, 'corpus'), 'w+', 0o600);
     // The open file outlives its name, so no patient data is left behind however the process ends.
     rmSync(folder, { recursive: true });
   }
 
-  /** Adds those of a patient's stays that `isWanted` takes, and returns whether there were any. */
-  add(history: PatientHistory, isWanted: (stay: TrueStay) => boolean): boolean {
+  /** Adds those of a patient's stays that are in the model's population, and returns whether there were any. */
+  add(history: PatientHistory, patient: number): boolean {
     const knownOf = knownTimes(history);
     const before = this.examples.length;
-    for (const truth of trueStays(history, this.isIcu).filter(isWanted)) {
+    for (const truth of trueStays(history, this.isIcu).filter(isInPopulation)) {
       const { stay, scoredUntil, died, outcomeTime } = truth;
       const hours = (time: number): number => Math.fround(modelHours(stay, time));
       const measurements = truth.events.filter(({ time }) => time > feedStart(stay) && time <= scoredUntil);
@@ -78,9 +78,9 @@ export class Corpus implements CorpusData {
         rows[at + 3] = hours(knownOf(event));
         lastHours = Math.max(lastHours, rows[at + 3]);
       });
-      writeSync(this.descriptor, rows);
+      writeSync(this.file, rows);
       this.examples.push({
-        patient: this.patients,
+        patient,
         firstRow: this.rows,
         rowCount: events.length,
         descriptors: stay.descriptors.length,
@@ -94,13 +94,18 @@ export class Corpus implements CorpusData {
       this.rows += events.length;
     }
     if (this.examples.length === before) return false;
-    this.patients++;
+    this.patients = Math.max(this.patients, patient + 1);
     return true;
   }
 
   close(): void {
-    closeSync(this.descriptor);
+    closeSync(this.file);
   }
+}
+
+function isInPopulation({ stay, events }: TrueStay): boolean {
+  if (isYoungerThan(stay, POPULATION.leastAge)) return false;
+  return stay.inIcu !== null || events.some(({ type }) => type === HEART_RATE);
 }
 
 /** Returns the function that tells when an event's value first became known. */

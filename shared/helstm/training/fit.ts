@@ -1,38 +1,43 @@
 import type { Floats } from '../../model/safetensors';
 import { Random } from '../../random';
 import { cosineSchedule } from '../../tensorflow/adamw';
-import type { Table } from '../kernel';
 import { dimensionsOf } from '../model';
 import { Network } from '../network/network';
-import { initialWeights, type WeightName } from '../network/weights';
+import { grownWeights, initialWeights } from '../network/weights';
 import { type Input, Vocabulary } from '../vocabulary';
-import { Batcher } from './batch';
-import type { CorpusData, Example } from './corpus';
+import { type Batch, Batcher } from './batch';
+import { readCheckpoint, writeCheckpoint } from './checkpoint';
+import type { Example } from './corpus';
 import { Learner } from './learner';
 import { drawQueries } from './queries';
 import type { Recipe } from './recipe';
 
-export type Weights = Record<WeightName, Floats>;
-
-/** One network to train. It is plain data, so that it can go to another thread. */
-export interface Job {
-  corpus: CorpusData;
-  /** The kinds of event that the corpus's rows refer to. */
+/** What all the networks of one run share. It is plain data, so that it can go to another thread. */
+export interface Material {
+  /** The open corpus file, and the kinds of event that its rows refer to. */
+  corpusFile: number;
   kinds: Pick<Input, 'type' | 'category'>[];
   inputs: Input[];
   recipe: Recipe;
+  /** A trained model's weights to start from. Its inputs are the first of `inputs`. */
+  base?: Record<string, Floats>;
+}
+
+/** One network to train. */
+export interface Job extends Material {
   seed: number;
   training: Example[];
-  /** With none, every epoch is run. */
+  /** With none, training runs to `lastEpoch`. */
   validation: Example[];
-  /** The weights to start from, in place of random ones. */
-  start?: Weights;
+  lastEpoch: number;
+  /** Written after each epoch, and resumed from if it is there. */
+  checkpointFile?: string;
 }
 
 export interface Fitted {
-  weights: Weights;
-  tables: Record<Table, Floats>;
-  /** The epoch, from 1, that the weights come from. */
+  /** What a model folder's weights file holds. */
+  tensors: Record<string, Floats>;
+  /** The epoch, from 1, that they come from. */
   epoch: number;
 }
 
@@ -51,55 +56,52 @@ export interface FitListener {
 
 /** Trains until the epochs are spent or the validation loss stops falling, and returns the best weights. */
 export function fit(job: Job, listener: FitListener): Fitted {
-  const { recipe, inputs, training, validation } = job;
+  const { recipe, inputs, training, validation, checkpointFile } = job;
   const dimensions = dimensionsOf({ form: recipe, inputs });
-  const network = new Network(
-    recipe,
-    dimensions,
-    job.start ?? initialWeights(dimensions, recipe, new Random(job.seed)),
-  );
+  const fresh = initialWeights(dimensions, recipe, new Random(job.seed));
+  const network = new Network(recipe, dimensions, job.base ? grownWeights(job.base, fresh) : fresh);
   const learner = new Learner(network, recipe);
-  const batcher = new Batcher(job.corpus, job.kinds, new Vocabulary(inputs), dimensions);
+  const batcher = new Batcher(job.corpusFile, job.kinds, new Vocabulary(inputs), dimensions);
 
   /** Runs `step` on each batch, and returns the mean of its losses. */
   function pass(
     examples: Example[],
     random: Random,
-    step: (stays: Parameters<Batcher['build']>[0], done: number) => number,
+    perturbed: boolean,
+    step: (batch: Batch, share: number) => number,
   ): number {
     let total = 0;
     for (let at = 0; at < examples.length; at += recipe.batchStays) {
       const stays = examples
         .slice(at, at + recipe.batchStays)
         .map((example) => ({ example, queries: drawQueries(example, recipe, random) }));
-      total += step(stays, at / examples.length) * stays.length;
+      total +=
+        stays.length * step(batcher.build(stays, perturbed ? { ...recipe, random } : undefined), at / examples.length);
     }
     return total / examples.length;
   }
 
-  let best = { loss: Infinity, fitted: { weights: network.values(), tables: network.tables(), epoch: 0 } };
-  for (let epoch = 1; epoch <= recipe.epochs && epoch <= best.fitted.epoch + recipe.patience; epoch++) {
+  const resumed = checkpointFile === undefined ? undefined : readCheckpoint(checkpointFile);
+  if (resumed) learner.restore(resumed.learner);
+  let best = resumed?.best ?? { epoch: 0, loss: Infinity, tensors: network.tensors() };
+  for (let epoch = (resumed?.epoch ?? 0) + 1; epoch <= Math.min(job.lastEpoch, best.epoch + recipe.patience); epoch++) {
     const started = performance.now();
+    // Each epoch has its own stream of numbers, so that a resumed run ends where an unbroken one would.
     const random = new Random(job.seed * 1000 + epoch);
-    const trainingLoss = pass(random.shuffled(training), random, (stays, share) => {
-      const done = (epoch - 1 + share) / recipe.epochs;
-      listener.onBatch(done);
-      return learner.learn(
-        batcher.build(stays, { ...recipe, random }),
-        recipe.learningRate * cosineSchedule(done),
-        random,
-      );
+    const trainingLoss = pass(random.shuffled(training), random, true, (batch, share) => {
+      listener.onBatch((epoch - 1 + share) / job.lastEpoch);
+      return learner.learn(batch, recipe.learningRate * cosineSchedule((epoch - 1 + share) / recipe.epochs), random);
     });
     const validationLoss =
-      validation.length === 0 ? null : pass(validation, new Random(0), (stays) => learner.assess(batcher.build(stays)));
-    if (validationLoss === null || validationLoss < best.loss) {
-      best = {
-        loss: validationLoss ?? Infinity,
-        fitted: { weights: network.values(), tables: network.tables(), epoch },
-      };
+      validation.length === 0
+        ? null
+        : Math.fround(pass(validation, new Random(0), false, (batch) => learner.assess(batch)));
+    if (validationLoss === null ? Number.isFinite(trainingLoss) : validationLoss < best.loss) {
+      best = { epoch, loss: validationLoss ?? Infinity, tensors: network.tensors() };
     }
+    if (checkpointFile !== undefined) writeCheckpoint(checkpointFile, { epoch, learner: learner.save(), best });
     listener.onEpoch({ epoch, trainingLoss, validationLoss, seconds: (performance.now() - started) / 1000 });
   }
   learner.dispose();
-  return best.fitted;
+  return best;
 }

@@ -1,13 +1,14 @@
 import * as tf from '@tensorflow/tfjs';
+import type { Floats } from '../../model/safetensors';
 import type { Random } from '../../random';
 import { AdamW } from '../../tensorflow/adamw';
-import { withGradient } from '../../tensorflow/ops';
+import { floatsOf, withGradient } from '../../tensorflow/ops';
 import { sigmoid } from '../../evaluation/metrics';
 import { fusedRecurrence } from '../network/fused';
 import type { Network } from '../network/network';
 import type { Recurrence } from '../network/recurrence';
 import { referenceRecurrence } from '../network/reference';
-import { FIRST_FORECAST, UNDECAYED, type WeightName } from '../network/weights';
+import { FIRST_FORECAST, READOUT, UNDECAYED, type WeightName } from '../network/weights';
 import { type Batch, dropFeatures } from './batch';
 import type { Recipe } from './recipe';
 
@@ -24,9 +25,11 @@ export class Learner {
     const recurrence = recipe.recurrence === 'fused' ? fusedRecurrence : referenceRecurrence;
     this.training = recurrence(network, recipe.leak);
     this.serving = recurrence(network, 0);
-    this.optimiser = new AdamW(network.weights, (name) =>
-      UNDECAYED.has(name) ? 0 : name === 'summaryWeights' ? recipe.summaryDecay : recipe.weightDecay,
-    );
+    this.optimiser = new AdamW(network.weights, (name) => ({
+      pace: READOUT.has(name) ? recipe.readoutPace : 1,
+      decay: UNDECAYED.has(name) ? 0 : recipe.weightDecay,
+      shrinkage: name === 'summaryWeights' ? recipe.summaryShrinkage : 0,
+    }));
   }
 
   /** One step of training. Returns the loss. */
@@ -36,17 +39,10 @@ export class Learner {
       const [ages, features] = tensorsOf(batch);
       const kept = new Float32Array(batch.queries * network.dimensions.neurons).fill(1);
       dropFeatures(kept, { featureDropout: recipe.stateDropout, random });
-      const keptUnits = new Float32Array(batch.queries * network.dimensions.hidden).fill(1);
-      dropFeatures(keptUnits, { featureDropout: recipe.hiddenDropout, random });
       return this.optimiser.minimise(() => {
         const filter = network.filter();
         const h = this.training(filter, batch.sequences);
-        const outputs = network.readOut(
-          tf.mul(h, tf.tensor(kept, h.shape)),
-          ages,
-          features,
-          tf.tensor(keptUnits, [batch.queries, network.dimensions.hidden]),
-        );
+        const outputs = network.readOut(tf.mul(h, tf.tensor(kept, h.shape)), ages, features);
         const meanFilter = tf.sum(tf.mul(tf.mean(filter, 1), tf.tensor1d(batch.frequencies)));
         return tf.add<tf.Scalar>(this.loss(outputs, batch), tf.mul(meanFilter, recipe.filterPenalty));
       }, rate);
@@ -65,6 +61,20 @@ export class Learner {
   assess(batch: Batch): number {
     const outputs = this.predict(batch);
     return tf.tidy(() => this.loss(tf.tensor1d(outputs), batch).dataSync()[0]);
+  }
+
+  /** All that training changes. */
+  save(): Record<string, Floats> {
+    const variables = Object.entries({ ...this.network.weights, ...this.optimiser.variables() });
+    const steps = { shape: [1], values: Float32Array.of(this.optimiser.steps) };
+    return { steps, ...Object.fromEntries(variables.map(([name, variable]) => [name, floatsOf(variable)])) };
+  }
+
+  restore(saved: Record<string, Floats>): void {
+    this.optimiser.steps = saved.steps.values[0];
+    for (const [name, variable] of Object.entries({ ...this.network.weights, ...this.optimiser.variables() })) {
+      tf.tidy(() => variable.assign(tf.tensor(saved[name].values, variable.shape)));
+    }
   }
 
   dispose(): void {

@@ -24,7 +24,14 @@ export function drawQueries(example: Example, recipe: Recipe, random: Random): Q
   const queries: Query[] = [];
   const add = (hours: number, outcome: boolean | null): void => {
     const next = potassium.find((result) => result.hours >= hours + POTASSIUM_LEAD_HOURS - 1e-4);
-    queries.push({ hours, died: outcome, potassium: next && next.hours <= hours + FORECAST_HOURS ? next.value : null });
+    queries.push({
+      hours,
+      died: outcome,
+      potassium:
+        next && next.hours <= hours + FORECAST_HOURS && random.uniform() < recipe.earlyPotassiumShare
+          ? next.value
+          : null,
+    });
   };
 
   const points = recipe.mortalityPoints;

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import { messageOf, UserError } from '../../errors';
 import { formSchema } from '../form';
 
 const share = z.number().min(0).max(0.95);
@@ -27,9 +29,10 @@ const recipeSchema = formSchema.extend({
   featureDropout: share,
   stateDropout: share,
   valueNoise: z.number().min(0),
-  summaryDecay: z.number().min(0),
+  readoutPace: z.number().positive(),
+  summaryShrinkage: z.number().min(0),
+  earlyPotassiumShare: share,
   potassiumBlur: z.number().min(0),
-  hiddenDropout: share,
   /** At how many points of a stay mortality is trained. */
   mortalityPoints: z.int().min(1),
   /** `hospital` is death in hospital, from any point. `paper` is the outcome 24 hours after the last event used. */
@@ -37,17 +40,14 @@ const recipeSchema = formSchema.extend({
   /** A type or category is an input if this many stays have it. The most frequent are kept, up to `mostInputs`. */
   leastStays: z.int().min(1),
   mostInputs: z.int().min(1),
-  /** Patients are split into this many folds. Each of the first `validatedFolds` is held out from a network of its own. */
+  /** Patients are split into this many folds. Each is held out from a network of its own, to judge and calibrate the recipe. */
   folds: z.int().min(2).max(20),
-  validatedFolds: z.int().min(1).max(20),
   /** `fused` is the SIMD kernel. `plain` is TensorFlow.js throughout, which can run on a GPU. */
   recurrence: z.enum(['fused', 'plain']),
 });
 
 /** Every setting of training. */
 export type Recipe = z.infer<typeof recipeSchema>;
-
-export const recipeChanges = recipeSchema.partial();
 
 export const DEFAULT_RECIPE: Recipe = {
   neurons: 64,
@@ -59,7 +59,7 @@ export const DEFAULT_RECIPE: Recipe = {
   hidden: 64,
   rectified: true,
   paceHours: 0.5,
-  epochs: 8,
+  epochs: 6,
   patience: 3,
   batchStays: 32,
   learningRate: 0.003,
@@ -68,21 +68,40 @@ export const DEFAULT_RECIPE: Recipe = {
   openShare: 0.6,
   leak: 0,
   filterPenalty: 0.05,
-  potassiumWeight: 0.5,
-  forecastWeight: 0,
+  potassiumWeight: 1,
+  forecastWeight: 1,
   eventDropout: 0.15,
   typeDropout: 0,
-  featureDropout: 0.5,
+  featureDropout: 0.4,
   stateDropout: 0,
   valueNoise: 0,
-  summaryDecay: 0.3,
-  potassiumBlur: 0,
-  hiddenDropout: 0,
+  readoutPace: 3,
+  summaryShrinkage: 0.1,
+  earlyPotassiumShare: 0.15,
+  potassiumBlur: 0.1,
   mortalityPoints: 8,
   label: 'hospital',
   leastStays: 5,
   mostInputs: 4096,
   folds: 5,
-  validatedFolds: 5,
   recurrence: 'fused',
 };
+
+/** What changes when training starts from a trained model, which should not forget what it knows. */
+export const FINE_TUNING: Partial<Recipe> = { learningRate: 0.0005, summaryShrinkage: 0.02 };
+
+/** Reads the settings that a user changes, from a JSON file or from JSON itself. */
+export function readRecipeChanges(source: string): Partial<Recipe> {
+  const inline = source.trimStart().startsWith('{');
+  const name = inline ? '--recipe' : source;
+  let json: unknown;
+  try {
+    json = JSON.parse(inline ? source : new TextDecoder().decode(readFileSync(source)));
+  } catch (error) {
+    throw new UserError(`cannot read ${name}: ${messageOf(error)}`);
+  }
+  const result = recipeSchema.partial().safeParse(json);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  throw new UserError([name, ...path.map(String), message].join(': '));
+}

@@ -1,0 +1,31 @@
+import { Argument, Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { resolve } from 'node:path';
+
+interface Benchmark {
+  run(data: string): Promise<void>;
+}
+
+const BENCHMARKS: Record<string, () => Promise<Benchmark>> = {
+  recurrence: () => import('./recurrence'),
+  replay: () => import('./replay'),
+  kafka: () => import('./kafka'),
+  'kafka-latency': () => import('./kafka-latency'),
+  sizing: () => import('./sizing'),
+  mllp: () => import('./mllp'),
+};
+
+const program = new Command('npm run bench --')
+  .addArgument(new Argument('[names...]', 'the benchmarks to run (default: all)').choices(Object.keys(BENCHMARKS)))
+  .option('--data <dir>', 'the folder of public data sets that docs/figures.md describes', '../shared/data')
+  .action(async (names: string[], { data }: { data: string }) => {
+    if (!existsSync(data)) program.error(`There is no ${data}. Name the folder of data sets with --data.`);
+    console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
+    for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
+      console.log(`\n## ${name}\n`);
+      await (await BENCHMARKS[name]()).run(resolve(data));
+    }
+  });
+
+void program.parseAsync();
