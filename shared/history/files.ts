@@ -35,6 +35,20 @@ export function tableName(file: string): string | null {
   return /^(.+)\.csv(\.gz)?$/.exec(basename(file).toLowerCase())?.[1] ?? null;
 }
 
+/** A database's tables by name. Of a table and its zipped twin, one is read. */
+export function tablesByName(files: readonly string[]): Map<string, string> {
+  const tables = new Map<string, string>();
+  for (const file of files) {
+    const name = tableName(file);
+    if (name === null) throw new UserError(`${file} is not named as a table of the database; name its folder`);
+    const twin = tables.get(name);
+    if (twin === undefined) tables.set(name, file);
+    else if (file !== `${twin}.gz`)
+      throw new UserError(`${twin} and ${file} are the same table; name one release's folder`);
+  }
+  return tables;
+}
+
 function unreadable(file: string, error: unknown): UserError {
   return new UserError(`cannot read ${file}: ${messageOf(error)}`);
 }

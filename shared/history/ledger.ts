@@ -1,7 +1,9 @@
 import type { ClinicalEvent } from '../../schemas/records';
-import { checkEvent, Refusal } from '../events/check';
-import { detached } from '../memoize';
+import { checkEvent, Refusal, refuseEvent } from '../events/check';
+import { detached, memoize } from '../memoize';
+import { termOf } from '../terminology/lookup';
 import type { Mappings } from '../terminology/mappings';
+import { outcomeTest } from '../terminology/outcome-codes';
 import type { Rejection, Tally } from './history';
 
 /** Where a row stands in its file. */
@@ -11,18 +13,26 @@ export interface Place {
   raw(): string;
 }
 
+export const NO_VALUE = 'no value';
+export const GIVES_OUTCOME_AWAY = 'gives the outcome away';
 const MAX_QUOTED_ROW_LENGTH = 10_000;
 
-/** Accounts for what a reader reads. Each row goes through exactly one of `use`, `skip`, `reject` and `admit`. */
+/** Accounts for what a reader reads. Each row goes through exactly one of its methods. */
 export class Ledger {
   readonly tally: Tally = { read: 0, used: 0, rejected: 0, skipped: {} };
   readonly notes = new Set<string>();
   readonly labels = new Map<string, string>();
+  readonly isOutcome: (text: string) => boolean;
+  private readonly isOutcomeType = memoize(
+    (type) => termOf(type) === null && (this.isOutcome(type) || this.isOutcome(this.labels.get(type) ?? '')),
+  );
 
   constructor(
     private readonly mappings: Mappings,
     private readonly onReject?: (rejection: Rejection) => void,
-  ) {}
+  ) {
+    this.isOutcome = outcomeTest(mappings.outcomeCodes);
+  }
 
   use(): void {
     this.tally.read++;
@@ -59,7 +69,37 @@ export class Ledger {
       this.reject(place, checked.reason);
       return checked.replacement;
     }
+    if (this.givesOutcomeAway(checked)) {
+      this.skip(GIVES_OUTCOME_AWAY);
+      return null;
+    }
     this.use();
     return checked;
+  }
+
+  givesOutcomeAway({ type, value }: ClinicalEvent): boolean {
+    return this.isOutcomeType(type) || (value.category !== null && !termOf(type) && this.isOutcome(value.category));
+  }
+
+  /** As `admit`, for a row of several events. One bad event makes it a rejected row, but costs none of the others. */
+  admitAll(place: Place, events: readonly ClinicalEvent[], known: number): ClinicalEvent[] {
+    const kept: ClinicalEvent[] = [];
+    const reasons: string[] = [];
+    for (const event of events) {
+      const checked = checkEvent(this.mappings.apply(event), known);
+      if (checked instanceof Refusal) reasons.push(checked.reason);
+      const standing = checked instanceof Refusal ? checked.replacement : checked;
+      if (standing !== null && !this.isOutcomeType(standing.type)) kept.push(standing);
+    }
+    if (reasons.length > 0) this.reject(place, reasons.join('; '));
+    else if (kept.length > 0) this.use();
+    else this.skip(events.length > 0 ? GIVES_OUTCOME_AWAY : NO_VALUE);
+    return kept;
+  }
+
+  /** Rejects a row for a fault that only its reader sees. Returns what stands in for a potassium result, or null. */
+  refuse(place: Place, event: ClinicalEvent, known: number, reason: string): ClinicalEvent | null {
+    this.reject(place, reason);
+    return refuseEvent(this.mappings.apply(event), known, reason).replacement;
   }
 }

@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { ClinicalEvent, ClinicalMessage } from '../../../schemas/records';
 import { UserError } from '../../errors';
-import { refuseEvent } from '../../events/check';
 import { quoted } from '../../events/check-value';
 import { clinicalEvent, ICU_ADMISSION } from '../../events/event';
 import { parseResult } from '../../events/result';
@@ -85,8 +84,7 @@ function readRecord(file: string, ledger: Ledger): Omit<PatientHistory, 'outcome
         if (row.fault === null && !Number.isNaN(time)) return take(row, time, type, row.text(VALUE));
         const reason =
           row.fault === null ? `Time: ${quoted(row.text(TIME))} is not hours:minutes` : `row: ${row.fault}`;
-        ledger.reject(row, reason);
-        const { replacement } = refuseEvent(clinicalEvent(type, {}, time), time || latest, reason);
+        const replacement = ledger.refuse(row, clinicalEvent(type, {}, time), time || latest, reason);
         if (replacement !== null) events.push(replacement);
       };
     },

@@ -1,6 +1,6 @@
 import type { ClinicalEvent, EventStatus, Value } from '../../../schemas/records';
 import { UserError } from '../../errors';
-import { isTime, patientFault, refuseEvent } from '../../events/check';
+import { isTime, patientFault } from '../../events/check';
 import { quoted } from '../../events/check-value';
 import { MOVEMENTS } from '../../events/event';
 import { parseResult } from '../../events/result';
@@ -9,6 +9,7 @@ import type { Row } from '../csv/scanner';
 import { type Columns, readTable } from '../csv/table';
 import { headOf } from '../files';
 import type { Reader, Reading } from '../format';
+import { MAX_CATEGORY_LENGTH } from '../intake';
 import { type Sorter, sortByPatient } from '../sort/sorter';
 import { HAS_OFFSET, type TimeReader, timeReader } from '../table-times';
 
@@ -17,8 +18,6 @@ const OPTIONAL = ['unit', 'stay', 'id', 'status', 'recorded'];
 /** Columns that a user surely meant us to read. Ignoring one would misread values or leak the future. */
 const NEAR_MISSES = new Map(Object.entries({ units: 'unit', uom: 'unit', valueuom: 'unit', known: 'recorded' }));
 const STATUSES: readonly EventStatus[] = ['final', 'corrected', 'withdrawn', 'preliminary'];
-/** A longer text is prose, and no category that a model could learn. */
-const MAX_CATEGORY_LENGTH = 64;
 
 export const readEventTable: Reader = (reading) =>
   sortByPatient(async (sorter) => {
@@ -108,9 +107,8 @@ function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, readin
 
     if (row.text(TIME).toLowerCase() === 'time' && type.toLowerCase() === 'type')
       return ledger.skip('a repeated header');
-    ledger.reject(row, fault);
     const bestKnown = [known, time].find((at): at is number => typeof at === 'number' && isTime(at)) ?? NaN;
-    const { replacement } = refuseEvent(mappings.apply(event), bestKnown, fault);
+    const replacement = ledger.refuse(row, event, bestKnown, fault);
     if (replacement !== null) sorter.add(patient, bestKnown, replacement);
   };
 }
