@@ -28,6 +28,20 @@ export async function findRedis(): Promise<Program> {
   return onPath(name) ?? (await fromConda(name, name)) ?? (await fromDebian(name)) ?? missing(name);
 }
 
+/** For the browser tests. CHROMIUM names a browser that is not on the PATH. */
+export async function findChromium(): Promise<Program> {
+  const places = [process.env.CHROMIUM, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'];
+  const file = places.find((place) => place && existsSync(place));
+  if (file) return { file, env: process.env };
+  const installed = ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean);
+  if (installed) return installed;
+  // Debian's own launcher looks for the browser where it would have been installed.
+  const unpacked = await fromDebian('chromium').catch(() => undefined);
+  const browser = unpacked && join(unpacked.file, '../../lib/chromium/chromium');
+  if (browser && existsSync(browser)) return { ...unpacked, file: browser };
+  throw new UserError('The browser tests need Chromium. Install it, or set CHROMIUM to the path of Chrome.');
+}
+
 /** The class path of a Maven project's dependencies. */
 export async function findJars(name: string, pom: string): Promise<string> {
   const folder = await cached(name, async (target) => {

@@ -213,3 +213,30 @@ export interface DeadLetter {
   /** The message as it came. Null for a record with no value. */
   bytes: Buffer | null;
 }
+
+/** `acknowledge` ends reminders, and `silence` pauses them. */
+export type ActionKind = 'acknowledge' | 'silence';
+
+/** A person's answer to an alert. It never changes the alert's status. */
+export interface AlertAction {
+  /** The alert's id. */
+  alert: string;
+  /** The revision that the person saw. A later one that is raised or escalated calls for attention again. */
+  revision: number;
+  /** The patient's identifier, which is also the record's key. */
+  patient: string;
+  /** What the person did. */
+  action: ActionKind;
+  /** Who was signed in: a token's name, the user whom the proxy names, or `local`. */
+  by: string;
+  /** The name that the person typed, as on a shared screen. Nothing vouches for it. */
+  name: string | null;
+  /** When they did it. */
+  time: number;
+  /** When a silence ends. */
+  until: number | null;
+  /** What they wrote. */
+  comment: string | null;
+  /** The care unit where the patient lies. */
+  unit: string | null;
+}

@@ -1,5 +1,5 @@
 import type { SchemaName } from './index';
-import type { Alert, ClinicalMessage, DeadLetter, RiskScore } from './records';
+import type { Alert, AlertAction, ClinicalMessage, DeadLetter, RiskScore } from './records';
 
 /** The record that each topic carries. Every topic is keyed by patient. */
 export interface TopicRecords {
@@ -7,6 +7,7 @@ export interface TopicRecords {
   'risk-scores': RiskScore;
   'alerts.mortality': Alert;
   'alerts.potassium': Alert;
+  'alert-actions': AlertAction;
   'dead-letters': DeadLetter;
 }
 
@@ -17,6 +18,7 @@ export const TOPIC_SCHEMAS: Record<Topic, SchemaName> = {
   'risk-scores': 'risk-score',
   'alerts.mortality': 'alert',
   'alerts.potassium': 'alert',
+  'alert-actions': 'alert-action',
   'dead-letters': 'dead-letter',
 };
 

@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { UserError } from '../../shared/errors';
 import { addDeadLetters } from './commands/dead-letters';
 import { addDemo } from './commands/demo';
+import { addInspect } from './commands/inspect';
 import { addServe } from './commands/serve';
 import { addTail } from './commands/tail';
 import { addReplay } from './commands/replay';
@@ -18,6 +19,7 @@ const program = new Command('vitalgate').description(
 addDemo(program);
 addServe(program);
 addTail(program);
+addInspect(program);
 addReplay(program);
 addDeadLetters(program);
 addEvaluate(program);

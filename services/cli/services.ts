@@ -1,13 +1,22 @@
 import type { Command } from 'commander';
+import { join } from 'node:path';
 import type { HttpOptions } from '../../shared/http/server';
 import type { RunnerOptions } from '../../shared/runner/worker';
 import type { Service, ServiceContext } from '../../shared/service';
+import type { DashboardOptions } from '../dashboard/options';
 import type { IngestOptions } from '../ingest/options';
+import { addDashboardOptions } from './dashboard-options';
 import { addIngestOptions } from './ingest-options';
+import { DEFAULT_DATA, type LogOptions } from './log-options';
 import { STAGE_NAMES, type StageOptions } from './stage-options';
 
 /** The settings of every service. */
-export type ServiceOptions = HttpOptions & IngestOptions & StageOptions & Omit<RunnerOptions, 'forwards'>;
+export type ServiceOptions = Pick<LogOptions, 'data'> &
+  HttpOptions &
+  DashboardOptions &
+  IngestOptions &
+  StageOptions &
+  Omit<RunnerOptions, 'forwards'>;
 
 interface ServiceEntry {
   name: string;
@@ -36,4 +45,12 @@ export const SERVICES: readonly ServiceEntry[] = [
       return runStage(createStages(options, [name])[0], context, { ...options, forwards });
     },
   })),
+  {
+    name: 'dashboard',
+    addOptions: addDashboardOptions,
+    async start(options, context) {
+      const { startDashboard } = await import('../dashboard/dashboard');
+      return startDashboard(options.dashboardData ?? join(options.data ?? DEFAULT_DATA, 'dashboard'), options, context);
+    },
+  },
 ];

@@ -10,7 +10,7 @@ const ledgers = storedFormat<{ alerts: Alert[] }>('alert state', 1, [
   { name: 'alerts', type: { type: 'array', items: readSchema('alert') } },
 ]);
 
-export function isOpen({ status }: Alert): boolean {
+export function isOpen({ status }: Pick<Alert, 'status'>): boolean {
   return status === 'raised' || status === 'escalated';
 }
 

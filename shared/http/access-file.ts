@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { messageOf, UserError } from '../errors';
+import { readSecretFile } from '../secret-file';
 
 const rights = z.array(z.enum(['send', 'read', 'acknowledge']));
 const header = z.string().min(1).toLowerCase();
@@ -37,16 +36,5 @@ export type Access = z.infer<typeof schema>;
 export type Right = z.infer<typeof rights>[number];
 
 export function readAccessFile(file: string): Access {
-  let content: unknown;
-  try {
-    content = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-  } catch (error) {
-    // The parser's own message quotes the file, which holds tokens.
-    const cause = error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
-    throw new UserError(`cannot read the access file ${file}: ${cause}`);
-  }
-  const { data, error } = schema.safeParse(content);
-  if (data) return data;
-  const faults = error.issues.map(({ path, message }) => [file, path.join('.'), message].filter(Boolean).join(': '));
-  throw new UserError(faults.join('\n'));
+  return readSecretFile(file, 'access file', schema);
 }

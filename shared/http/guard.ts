@@ -2,6 +2,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { createHash } from 'node:crypto';
 import type { Access, Right } from './access-file';
 import { addressMatcher, isLoopback } from './addresses';
+import { Refused } from './refused';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -20,15 +21,6 @@ interface Principal {
 }
 
 const LOCAL: Principal = { name: 'local', rights: ['send', 'read', 'acknowledge'] };
-
-class Refused extends Error {
-  constructor(
-    readonly statusCode: 401 | 403,
-    message: string,
-  ) {
-    super(message);
-  }
-}
 
 /** Checks every request before its body is read. Without `access`, the server must listen on loopback alone. */
 export function guard(http: FastifyInstance, access: Access | undefined): void {

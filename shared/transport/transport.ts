@@ -22,6 +22,9 @@ export interface Transport {
    */
   join(stage: StageTopics, work: (claim: Claim) => Promise<void>): Membership;
 
+  /** For each partition, the next input offset that a stage's workers, in any process, have committed, or 0. */
+  committed(stage: Pick<StageTopics, 'name' | 'input'>): Promise<number[]>;
+
   /** Whether the servers answer now. It never rejects. */
   isReady(): Promise<boolean>;
 

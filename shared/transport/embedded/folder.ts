@@ -11,6 +11,8 @@ const MAX_TABLES = 128;
 /** `serve` excludes another `serve`. Any number of the others may run beside it. */
 export type FolderUse = 'read' | 'write' | 'serve';
 
+export class FolderInUse extends UserError {}
+
 export interface Folder {
   database: RootDatabase;
   close(): Promise<void>;
@@ -72,5 +74,5 @@ async function lock(folder: string): Promise<() => Promise<void>> {
   const readers = database.readerList().match(/^\s*\d+\s+\w+\s+\d+$/gm) ?? [];
   if (readers.length <= 1) return unlock;
   await unlock();
-  throw new UserError(`another serve is using ${folder}: stop it, or give this one its own folder with --data`);
+  throw new FolderInUse(`another serve is using ${folder}: stop it, or give this one its own folder with --data`);
 }

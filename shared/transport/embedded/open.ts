@@ -94,6 +94,10 @@ class EmbeddedTransport implements Transport {
     };
   }
 
+  committed({ name }: Pick<StageTopics, 'name'>): Promise<number[]> {
+    return Promise.resolve([this.offsets.get(name) ?? 0]);
+  }
+
   isReady(): Promise<boolean> {
     // LMDB ends the process when it cannot write.
     return Promise.resolve(!this.closing.signal.aborted);

@@ -5,6 +5,7 @@ import { partitionOf } from '../../wire/partition';
 import { RedisConnection } from '../redis/connect';
 import type { Transport } from '../transport';
 import { waitFor } from '../wait';
+import { groupIdOf } from './claim';
 import { Cluster, Lane } from './cluster';
 import { GroupMember } from './group';
 import { KafkaLog } from './log';
@@ -52,6 +53,16 @@ export async function openKafka(options: KafkaOptions, logger: Logger, signal?: 
     join(stage, work) {
       if (!redis) throw new UserError(`${stage.name} keeps its state in Redis: add --redis URL`);
       return new GroupMember({ cluster, redis, stage, compression, partitions, sessionTimeout, logger }, work);
+    },
+
+    async committed(stage) {
+      const groupId = groupIdOf(cluster, stage.name);
+      const topics = [{ topic: cluster.prefix + stage.input, partitions: numbers.map((partition) => ({ partition })) }];
+      const { responses } = await cluster.callAlone(cluster.coordinator('group', groupId), (broker) =>
+        broker.offsetFetch({ groupId, topics }),
+      );
+      const offsets = new Map(responses[0].partitions.map(({ partition, offset }) => [partition, Number(offset)]));
+      return numbers.map((partition) => Math.max(0, offsets.get(partition) ?? 0));
     },
 
     async isReady() {

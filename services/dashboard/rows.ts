@@ -1,0 +1,62 @@
+import { isOpen } from '../../shared/alerts/ledger';
+import type { Patient } from '../../shared/client/api';
+import { DAY_MS, HOUR_MS } from '../../shared/time';
+import { toJson } from './batch';
+import { type Entry, isOver, stateOf, type StayEntry, type Tracked } from './ward';
+
+/** Whoever acted on an alert must be able to see that it was taken back. */
+const RETRACTION_SHOWN_MS = HOUR_MS;
+
+/** The stay that the board shows: one that is scored, else the one with the newest data. */
+function mainStay({ stays }: Entry): StayEntry | undefined {
+  const scored = ({ score }: StayEntry): number => Number(score.status === 'scored');
+  return stays.toSorted((a, b) => scored(b) - scored(a) || b.score.time - a.score.time).at(0);
+}
+
+/** Where the patient lies now, as far as any topic says. */
+export function placeOf(entry: Entry): Pick<Patient, 'unit' | 'bed'> {
+  const place = mainStay(entry)?.score ?? entry.alerts.at(-1)?.alert;
+  return { unit: place?.unit ?? null, bed: place?.bed ?? null };
+}
+
+function isShown({ alert, logged }: Tracked, now: number): boolean {
+  return isOpen(alert) || (alert.status === 'retracted' && now - logged < RETRACTION_SHOWN_MS);
+}
+
+export function isOnBoard(entry: Entry, now: number): boolean {
+  // Results for someone who has no place and no score are most often an outpatient's.
+  const isPresent = ({ score, logged }: StayEntry): boolean =>
+    !isOver(score) && (score.status === 'scored' || score.unit !== null || now - logged < DAY_MS);
+  return entry.stays.some(isPresent) || entry.alerts.some((tracked) => isShown(tracked, now));
+}
+
+/** The patient with every alert that is remembered. */
+export function patientOf(entry: Entry, now: number, alerts = entry.alerts): Patient {
+  const stay = mainStay(entry);
+  return {
+    patient: entry.patient,
+    ...placeOf(entry),
+    score: stay ? toJson('risk-scores', stay.score) : null,
+    trend: stay?.trend ?? [],
+    alerts: alerts.map((tracked) => {
+      const { alert, delayed, notifications, revisions } = tracked;
+      const actions = entry.actions.filter((action) => action.alert === alert.id);
+      return { alert, state: stateOf(tracked, entry, now), delayed, notifications, revisions, actions };
+    }),
+  };
+}
+
+/** The patient with the alerts that belong on the board. */
+export function rowOf(entry: Entry, now: number): Patient {
+  return patientOf(
+    entry,
+    now,
+    entry.alerts.filter((tracked) => isShown(tracked, now)),
+  );
+}
+
+/** The part of a row that can change with time alone. */
+export function lookOf(entry: Entry, now: number): string {
+  const states = entry.alerts.map((tracked) => isShown(tracked, now) && stateOf(tracked, entry, now));
+  return [isOnBoard(entry, now), ...states].join();
+}
