@@ -102,11 +102,12 @@ export class Reading {
   }
 
   private keep(event: ClinicalEvent, patient: string, known: number): void {
-    const key = `${known} ${patient}`;
-    let message = this.open.get(key);
+    const key = (): string => `${known} ${patient}`;
+    let message = this.messages.at(-1);
+    if (message?.patient !== patient || message.known !== known) message = this.open.get(key());
     if (message === undefined || message.events.length === MAX_EVENTS_PER_MESSAGE) {
       message = { patient, known, events: [] };
-      this.open.set(key, message);
+      this.open.set(key(), message);
       this.messages.push(message);
     }
     message.events.push(event);

@@ -137,7 +137,7 @@ function codingsOf(obx: Segment): Coding[] {
 function idOf(obx: Segment, order: OrderFacts, time: number, seen: Map<string, number>): string | null {
   const instance = obx.get(21);
   if (instance === '' && order.key === '') return null;
-  const source = instance === '' ? `${order.key}|${(order.collected ?? time).toString(36)}` : instance;
+  const source = instance === '' ? `${order.key}|${order.collected ?? time}` : instance;
   const id = `${source}|${obx.get(3) || obx.get(3, 2)}|${obx.get(4)}`;
   const count = (seen.get(id) ?? 0) + 1;
   seen.set(id, count);

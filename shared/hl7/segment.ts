@@ -13,7 +13,8 @@ const NULL_VALUE = '""';
 /** One line of a message. Fields are numbered as in the standard, and split only when they are asked for. */
 export class Segment {
   readonly name: string;
-  private fields?: string[];
+  /** Where each field begins, as far as they have been asked for. Most of a segment is never read. */
+  private readonly starts = [0];
 
   constructor(
     readonly line: string,
@@ -24,19 +25,26 @@ export class Segment {
 
   /** A field as it was sent, with its separators and escapes. */
   raw(field: number): string {
-    this.fields ??= this.line.split(this.delimiters.field);
+    const { line, starts } = this;
     // MSH-1 is the separator itself.
-    return this.fields[this.name === 'MSH' ? field - 1 : field] ?? '';
+    const index = this.name === 'MSH' ? field - 1 : field;
+    const separator = this.delimiters.field.charCodeAt(0);
+    for (let at = starts[starts.length - 1]; starts.length <= index + 1 && at <= line.length; at++) {
+      if (at === line.length || line.charCodeAt(at) === separator) starts.push(at + 1);
+    }
+    return index + 1 < starts.length ? line.slice(starts[index], starts[index + 1] - 1) : '';
   }
 
   /** One value of a field's first repetition. Empty where there is none. */
   get(field: number, component = 1, subcomponent = 1): string {
-    return this.part(nth(this.raw(field), this.delimiters.repetition, 1), component, subcomponent);
+    const raw = this.raw(field);
+    return raw === '' ? raw : this.part(nth(raw, this.delimiters.repetition, 1), component, subcomponent);
   }
 
   /** A field's repetitions as they were sent, to be read with `part`. */
   repetitions(field: number): string[] {
-    return this.raw(field).split(this.delimiters.repetition);
+    const raw = this.raw(field);
+    return raw.includes(this.delimiters.repetition) ? raw.split(this.delimiters.repetition) : [raw];
   }
 
   part(repetition: string, component: number, subcomponent = 1): string {
@@ -46,10 +54,8 @@ export class Segment {
 
   /** A field of free text, a line for each repetition. Senders often leave `^` and `&` unescaped, so they are kept. */
   text(field: number): string {
-    return this.repetitions(field)
-      .map((line) => this.value(line))
-      .join('\n')
-      .trim();
+    const lines = this.repetitions(field).map((line) => this.value(line));
+    return (lines.length === 1 ? lines[0] : lines.join('\n')).trim();
   }
 
   private value(sent: string): string {
@@ -98,6 +104,7 @@ function meaningOf(sequence: string, delimiters: Delimiters): string | undefined
 
 /** Makes text safe to stand in one field. */
 export function escape(text: string, delimiters: Delimiters): string {
+  if (/^\w*$/.test(text)) return text;
   const sequences = new Map([...ESCAPES].map(([letter, name]) => [delimiters[name], letter]));
   return Array.from(text, (character) => {
     const letter = sequences.get(character);
