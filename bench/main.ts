@@ -10,6 +10,7 @@ interface Benchmark {
 const BENCHMARKS: Record<string, () => Promise<Benchmark>> = {
   recurrence: () => import('./recurrence'),
   replay: () => import('./replay'),
+  mimic: () => import('./mimic'),
   kafka: () => import('./kafka'),
   'kafka-latency': () => import('./kafka-latency'),
   sizing: () => import('./sizing'),

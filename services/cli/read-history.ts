@@ -1,6 +1,6 @@
 import { closeSync, openSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { UserError } from '../../shared/errors';
-import type { History, Rejection } from '../../shared/history/history';
+import type { History, HistoryOptions, Rejection } from '../../shared/history/history';
 import { openHistory } from '../../shared/history/open';
 import type { HistoryCommandOptions } from './history-options';
 
@@ -10,8 +10,9 @@ const WRITE_AT_LENGTH = 1 << 16;
 /** Opens the histories for `work`, writes their rejected rows to --rejects, and prints what became of every row. */
 export async function readHistories(
   paths: readonly string[],
-  options: HistoryCommandOptions,
+  options: HistoryCommandOptions & Pick<HistoryOptions, 'onReject'>,
   work: (histories: History[]) => Promise<void>,
+  { mayBeFruitless = false } = {},
 ): Promise<void> {
   const first: Rejection[] = [];
   let rejects: number | undefined;
@@ -21,6 +22,7 @@ export async function readHistories(
     unwritten = '';
   };
   const onReject = (rejection: Rejection): void => {
+    options.onReject?.(rejection);
     if (first.length < REJECTIONS_SHOWN) first.push(rejection);
     if (rejects !== undefined) unwritten += `${JSON.stringify(rejection)}\n`;
     if (unwritten.length >= WRITE_AT_LENGTH) flush();
@@ -46,7 +48,7 @@ export async function readHistories(
     for (const { file, line, reason } of first) console.error(`  ${file}:${line}: ${reason}`);
   }
   const fruitless = histories.findIndex(({ tally }) => tally.used === 0 && tally.rejected > 0);
-  if (fruitless >= 0) throw new UserError(`no row of ${paths[fruitless]} could be used`);
+  if (fruitless >= 0 && !mayBeFruitless) throw new UserError(`no row of ${paths[fruitless]} could be used`);
 }
 
 /** Stops a command from writing its output over one of its inputs. */

@@ -58,7 +58,7 @@ export function parseResult(result: string, unit: string | null = null, decimalC
   const text = result.trim();
   const [, comparator = '', digits = 'NaN', rest = ''] = RESULT.exec(text.replace('−', '-')) ?? [];
   const number = spelledNumber(digits, decimalComma);
-  const restIsUnit = looksLikeUnit(rest);
+  const restIsUnit = rest !== '' && looksLikeUnit(rest);
   if (!Number.isFinite(number) || (rest !== '' && !restIsUnit && !REMARK.test(rest))) {
     value.text = text === '' ? null : text;
     return value;

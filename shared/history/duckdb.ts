@@ -6,6 +6,7 @@ import { join } from 'node:path';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface Scratch {
+  folder: string;
   connection: DuckDBConnection;
   close(): void;
 }
@@ -31,11 +32,12 @@ export async function openScratch(): Promise<Scratch> {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
     temp_directory: join(folder, 'spill'),
-    memory_limit: '160MB',
+    memory_limit: '256MB',
     threads: '1',
   });
   const connection = await instance.connect();
   return {
+    folder,
     connection,
     close() {
       connection.closeSync();

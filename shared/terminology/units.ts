@@ -48,7 +48,7 @@ export function unitKey(unit: string): string {
   return KEYS.get(spelling) ?? spelling;
 }
 
-/** Tells `6.8 mmol/L` and `98.6 F` from `6.8 HEMOLYZED`. */
+/** Tells `6.8 mmol/L` and `98.6 F` from `6.8 HEMOLYZED`. `20 KCl` is a dose, and so no result with a remark. */
 export function looksLikeUnit(text: string): boolean {
-  return KEYS.has(plain(text)) || /^(\S*\/\S+|kpa|cm|m|g)$/i.test(text);
+  return KEYS.has(plain(text)) || /^(\S*\/\S+|kpa|cm|m|g|mg|meq|mmol|kcl)$/i.test(text);
 }

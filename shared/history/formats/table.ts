@@ -4,7 +4,8 @@ import { isTime, patientFault } from '../../events/check';
 import { quoted } from '../../events/check-value';
 import { MOVEMENTS } from '../../events/event';
 import { parseResult } from '../../events/result';
-import { termOf } from '../../terminology/lookup';
+import { memoize } from '../../memoize';
+import { type Term, termOf } from '../../terminology/lookup';
 import type { Row } from '../csv/scanner';
 import { type Columns, readTable } from '../csv/table';
 import { headOf } from '../files';
@@ -60,9 +61,15 @@ function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, readin
   const { ledger, mappings } = reading;
   const [PATIENT, TIME, TYPE, VALUE, UNIT, STAY, ID, STATUS, RECORDED] = [...REQUIRED, ...OPTIONAL].map(column);
 
-  function valueOf(row: Row, type: string): Value {
+  // Later lookups of the type then find one and the same string, which is far faster than comparing equal ones.
+  const typeOf = memoize((text) => {
+    const local = mappings.code(text);
+    const term = termOf(local?.concept ?? text);
+    return { type: local === null && term !== null ? term.name : text, term };
+  });
+
+  function valueOf(row: Row, term: Term | null): Value {
     const value = parseResult(row.text(VALUE), row.textOrNull(UNIT), row.delimiter === ';');
-    const term = termOf(type) ?? termOf(mappings.code(type)?.concept ?? type);
     if (term?.kind === 'quantity') return value;
     const text = row.textOrNull(VALUE);
     const bare = { number: null, unit: null, bound: 'exact' } as const;
@@ -75,13 +82,13 @@ function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, readin
 
   return (row) => {
     const patient = row.text(PATIENT);
-    const type = row.text(TYPE);
+    const { type, term } = typeOf(row.text(TYPE));
     const time = readTime(row, TIME);
     const known = row.isEmpty(RECORDED) ? time : readTime(row, RECORDED);
     const status = row.isEmpty(STATUS) ? 'final' : statusOf(row.text(STATUS));
     const event: ClinicalEvent = {
       type,
-      value: valueOf(row, type),
+      value: valueOf(row, term),
       time: typeof time === 'number' ? time : NaN,
       stay: row.textOrNull(STAY),
       id: row.textOrNull(ID),

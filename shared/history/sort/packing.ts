@@ -3,11 +3,11 @@ import { detached } from '../../memoize';
 import { termOf } from '../../terminology/lookup';
 
 // An event is packed into 32-bit words, and padded to a multiple of 8 bytes:
-//   0-5 known, time and number as doubles   6 type, unit   7 category, flags   8 size   9 next
+//   0-5 known, time and number as doubles   6 type, unit   7 category, flags   8 size   9 owner
 // Strings follow, each as its length and its UTF-16 units. Types, units and categories are numbered instead.
 export const SIZE = 8;
 /** Free for whoever stores the event. */
-export const NEXT = 9;
+export const OWNER = 9;
 const FIXED_WORDS = 10;
 
 const BOUNDS: readonly Bound[] = ['exact', 'below', 'at_most', 'above', 'at_least'];

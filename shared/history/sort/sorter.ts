@@ -4,7 +4,7 @@ import { MAX_EVENTS_PER_MESSAGE } from '../../events/check';
 import { detached } from '../../memoize';
 import type { PatientHistory } from '../history';
 import type { DiskSort } from './disk';
-import { BY_TIME, CONTINUES_MESSAGE, NEXT, OPENS_MESSAGE, Packer, SIZE, Words, wordsAtMost } from './packing';
+import { BY_TIME, CONTINUES_MESSAGE, OPENS_MESSAGE, OWNER, Packer, SIZE, Words, wordsAtMost } from './packing';
 
 /** About two million events. Only what is larger goes to disk. */
 const MEMORY_BYTES = 80 << 20;
@@ -39,16 +39,16 @@ export async function* sortByPatient(
   }
 }
 
-/** A patient's events in memory, each linked to the next. */
-interface Chain {
-  first: number;
-  last: number;
+/** A patient's share of the events in memory. */
+interface Share {
+  index: number;
+  events: number;
   words: number;
 }
 
 class PackedSorter implements Sorter {
   private readonly packer = new Packer();
-  private readonly chains = new Map<string, Chain>();
+  private readonly shares = new Map<string, Share>();
   private memory: Words;
   private used = 0;
   private gathered = new Words(0);
@@ -62,18 +62,18 @@ class PackedSorter implements Sorter {
 
   add(patient: string, known: number, event: ClinicalEvent, joining = BY_TIME): void {
     const start = this.used;
-    this.memory = this.memory.holding(start + wordsAtMost(event));
+    const needed = start + wordsAtMost(event);
+    if (needed > this.memory.words.length) this.memory = this.memory.holding(needed);
     const size = this.packer.pack(this.memory, start, event, known, joining);
     this.used += size;
     if (known > this.latest) this.latest = known;
 
-    const chain = this.chains.get(patient);
-    if (chain === undefined) this.chains.set(detached(patient), { first: start, last: start, words: size });
-    else {
-      this.memory.words[chain.last + NEXT] = start;
-      chain.last = start;
-      chain.words += size;
-    }
+    let share = this.shares.get(patient);
+    if (share === undefined)
+      this.shares.set(detached(patient), (share = { index: this.shares.size, events: 0, words: 0 }));
+    this.memory.words[start + OWNER] = share.index;
+    share.events++;
+    share.words += size;
   }
 
   addMessage({ patient, known, events }: ClinicalMessage): void {
@@ -81,25 +81,19 @@ class PackedSorter implements Sorter {
   }
 
   readonly pause = async (): Promise<void> => {
-    if (this.used >= this.memoryWords || this.chains.size >= MAX_PATIENTS_IN_MEMORY) await this.spill();
+    if (this.used >= this.memoryWords || this.shares.size >= MAX_PATIENTS_IN_MEMORY) await this.spill();
   };
 
   private async spill(): Promise<void> {
     this.disk ??= await (await import('./disk')).DiskSort.open();
-    for (const [patient, chain] of this.chains) {
-      this.gather(patient, chain);
-      this.disk.add(patient, this.gathered.bytes.subarray(0, chain.words * 4));
-    }
-    this.chains.clear();
+    for (const [patient, words] of this.gather()) this.disk.add(patient, this.gathered.bytes.subarray(0, words * 4));
+    this.shares.clear();
     this.used = 0;
   }
 
   async *patients(): AsyncGenerator<PatientHistory> {
     if (this.disk === undefined) {
-      for (const [patient, chain] of [...this.chains].sort(([a], [b]) => (a < b ? -1 : 1))) {
-        this.gather(patient, chain);
-        yield this.history(patient, chain.words);
-      }
+      for (const [patient, words] of this.gather()) yield this.history(patient, words);
       return;
     }
     await this.spill();
@@ -107,11 +101,7 @@ class PackedSorter implements Sorter {
     for await (const [patient, pieces] of this.disk.patients()) {
       const words = pieces.reduce((sum, piece) => sum + piece.length / 4, 0);
       this.reserve(patient, words);
-      let at = 0;
-      for (const piece of pieces) {
-        this.gathered.bytes.set(piece, at);
-        at += piece.length;
-      }
+      this.disk.read(pieces, this.gathered.bytes);
       yield this.history(patient, words);
     }
   }
@@ -123,12 +113,23 @@ class PackedSorter implements Sorter {
     this.gathered = this.gathered.holding(words);
   }
 
-  private gather(patient: string, chain: Chain): void {
-    this.reserve(patient, chain.words);
+  /** Copies one patient's events after another into `gathered`, and yields the patient and their size in words. */
+  private *gather(): Generator<[patient: string, words: number]> {
     const from = this.memory.words;
-    const into = this.gathered.words;
-    for (let start = chain.first, at = 0; at < chain.words; start = from[start + NEXT]) {
-      for (let word = start, end = start + from[start + SIZE]; word < end; word++) into[at++] = from[word];
+    // A counting sort: once `starts` is filled, `ends` has the end of each patient's part of it.
+    const ends = new Uint32Array(this.shares.size);
+    let total = 0;
+    for (const { index, events } of this.shares.values()) {
+      ends[index] = total;
+      total += events;
+    }
+    const starts = new Uint32Array(total);
+    for (let start = 0; start < this.used; start += from[start + SIZE]) starts[ends[from[start + OWNER]]++] = start;
+
+    for (const [patient, { index, events, words }] of [...this.shares].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      this.reserve(patient, words);
+      copyEvents(from, starts.subarray(ends[index] - events, ends[index]), this.gathered.words);
+      yield [patient, words];
     }
   }
 
@@ -146,6 +147,13 @@ class PackedSorter implements Sorter {
 
   close(): void {
     this.disk?.close();
+  }
+}
+
+function copyEvents(from: Uint32Array, starts: Uint32Array, into: Uint32Array): void {
+  let at = 0;
+  for (const start of starts) {
+    for (let word = start, end = start + from[start + SIZE]; word < end; word++) into[at++] = from[word];
   }
 }
 
