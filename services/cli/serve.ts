@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { UserError } from '../../shared/errors';
@@ -24,6 +25,8 @@ export interface Server extends Log {
 export async function serve(given: Partial<ServeOptions>, names: string[] = [], signal?: AbortSignal): Promise<Server> {
   const options = { ...addServeOptions(new Command()).opts<ServeOptions>(), ...given };
   const chosen = chooseServices(options, names);
+  // After one burst of long-lived records, V8 would put every later event straight into its old generation.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const log = createLogger(options.logLevel);
   const metrics = new Registry();
   const services: Service[] = [];

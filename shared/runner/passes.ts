@@ -15,6 +15,7 @@ export type State = ReturnType<Stage['open']>;
 
 /** One way of taking a batch through patients' states. */
 export interface Pass {
+  codec: Codec<AnyRecord>;
   /** Undefined for a record that no state is to see. */
   decode(batch: FetchedRecords, index: number): PatientRecord | undefined;
   needsLog(state: State, record: PatientRecord): boolean;
@@ -64,12 +65,18 @@ const needsLog: Pass['needsLog'] = (state, record) => state.needsLog?.(record) =
 
 /** For input whose outputs and dead letters are already published. */
 export function catchUpPass({ input }: Stage, { wire }: ServiceContext): Pass {
-  return { decode: decoder(input, wire[input], silently), needsLog, apply: (state, record) => state.catchUp(record) };
+  return {
+    codec: wire[input],
+    decode: decoder(input, wire[input], silently),
+    needsLog,
+    apply: (state, record) => state.catchUp(record),
+  };
 }
 
 /** For the stage's own output topic. */
 export function recallPass({ output }: Stage, { wire }: ServiceContext): Pass {
   return {
+    codec: wire[output],
     decode: decoder(output, wire[output], silently),
     needsLog: () => false,
     apply: (state, record) => state.recall?.(record),
@@ -89,7 +96,8 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
   const source = stage.input;
   const outputCodec: Codec<AnyRecord> = context.wire[stage.output];
   const reasons: string[] = [];
-  const decode = decoder(source, context.wire[source], (reason) => reasons.push(reason));
+  const codec: Codec<AnyRecord> = context.wire[source];
+  const decode = decoder(source, codec, (reason) => reasons.push(reason));
 
   function deadLetter(batch: FetchedRecords, index: number, patient: string | null, reason: string): void {
     const position = `${partition}:${batch.offsets[index]}`;
@@ -111,6 +119,7 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
   }
 
   return {
+    codec,
     decode(batch, index) {
       const record = decode(batch, index);
       if (reasons.length > 0) {
@@ -144,7 +153,6 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
         `as Kafka's Java client does.${source === 'clinical-events' ? ' critical-results sends a copy there.' : ''}`;
       deadLetter(batch, index, record.patient, reason);
       if (!forwards) return;
-      const codec: Codec<AnyRecord> = context.wire[source];
       committer.waitFor(context.transport.publish(source, record.patient, codec.encode(record)));
     },
     again: catchUpPass(stage, context),

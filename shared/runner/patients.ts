@@ -5,11 +5,15 @@ import { HOUR_MS, MINUTE_MS } from '../time';
 import type { FetchedRecords } from '../transport/records';
 import type { PatientChange, SnapshotPosition, StateStore } from '../transport/transport';
 import { partitionOf } from '../wire/partition';
+import { patientOrder } from '../wire/patient-order';
 import { type AnyRecord, framesOf, type Pass, type PatientRecord, type State } from './passes';
 
 /** Long enough to keep a patient who is charted hourly. */
 const IDLE_MS = 2 * HOUR_MS;
 const SETTLED_IDLE_MS = MINUTE_MS;
+
+/** A smaller batch seldom holds a patient twice, so it is taken in the order of the log. */
+const GROUPED_FROM_RECORDS = 1000;
 
 interface Patient {
   readonly id: string;
@@ -68,7 +72,7 @@ export class Patients {
     return this.changed.length;
   }
 
-  /** Each patient's records keep their order. Those that wait for the store go after the others. */
+  /** Each patient's records keep their order. Different patients' records may pass one another. */
   async apply(batch: FetchedRecords, pass: Pass, count = batch.count): Promise<void> {
     if (count === 0) return;
     const applied: Applied = { batch, pass, takers: new Array<Patient | undefined>(count) };
@@ -78,7 +82,11 @@ export class Patients {
     let waiting = this.applyCached(applied, count);
     while (this.unloaded.length > 0) {
       await this.load();
-      waiting = waiting.filter(({ patient, record, index }) => !this.offer(patient, record, applied, index));
+      // Decoding twice costs less than keeping thousands of records alive through garbage collections.
+      waiting = waiting.filter(({ patient, index }) => {
+        const record = patient.state && (pass.again ?? pass).decode(batch, index);
+        return !record || !this.offer(patient, record, applied, index);
+      });
     }
   }
 
@@ -98,14 +106,16 @@ export class Patients {
     return this.options.store.write(position, changes, deletions);
   }
 
-  private applyCached(applied: Applied, count: number): { patient: Patient; record: PatientRecord; index: number }[] {
+  private applyCached(applied: Applied, count: number): { patient: Patient; index: number }[] {
     const { batch, pass } = applied;
     const waiting = [];
-    for (let index = 0; index < count; index++) {
+    const order = count < GROUPED_FROM_RECORDS ? undefined : patientOrder(pass.codec, batch, count);
+    for (let at = 0; at < count; at++) {
+      const index = order ? order[at] : at;
       const record = pass.decode(batch, index);
       if (record === undefined) continue;
       const patient = this.cache.get(record.patient) ?? this.admit(record, applied, index);
-      if (patient && !this.offer(patient, record, applied, index)) waiting.push({ patient, record, index });
+      if (patient && !this.offer(patient, record, applied, index)) waiting.push({ patient, index });
     }
     return waiting;
   }

@@ -118,6 +118,14 @@ describe('the runner', () => {
     expect(loads).toEqual([50, 44, 50]);
   });
 
+  test("keeps each patient's order in a batch that is large enough to be regrouped", async () => {
+    const numbers = [1, 2, THROWS, 3, NEEDS_LOG];
+    const patients = Array.from({ length: 400 }, (_, index) => `p${index}`);
+    const messages = numbers.flatMap((number) => patients.map((patient) => message(patient, number)));
+    const published = await run(log, messages, 4 * patients.length, { cachePatients: 1000 });
+    expect(Object.values(published)).toEqual(patients.map(() => ['1:1', '2:3', '3:6', '4:1+2+3+7']));
+  });
+
   test('gives a state its old history back, with the records since the snapshot', async () => {
     await run(log, [message('a', 1)], 1);
     let snapshots = 0;
