@@ -13,6 +13,9 @@ export function addComments(value: Value, term: Term | null, own: readonly strin
   if (term !== null && (value.number === null || term.kind !== 'quantity')) return;
   const notes = [...own, term?.name === POTASSIUM ? ofOrder : ''].filter((note) => note !== '');
   if (notes.length === 0) return;
-  const comment = notes.join('\n').slice(0, MAX_COMMENT_LENGTH);
+  const comment = notes
+    .map((note) => note.slice(0, MAX_COMMENT_LENGTH))
+    .join('\n')
+    .slice(0, MAX_COMMENT_LENGTH);
   value.text = value.text === null ? comment : `${value.text}\n${comment}`;
 }

@@ -7,6 +7,7 @@ import { type Json, object, objects, text } from '../feeds/json';
 const UCUM = 'http://unitsofmeasure.org';
 /** More than any concept has in earnest. Many entries may point to one, and each reads them all. */
 const MAX_CODINGS = 20;
+const short = (value: unknown): string => text(value).slice(0, 1024);
 
 /** The instant, or what is wrong with it. */
 export function instantOf(value: unknown, clock: Clock): number | string {
@@ -38,8 +39,8 @@ export function timeElement(resource: Json, choice: string, edge: 'start' | 'end
 /** A CodeableConcept's codings, and then its text as one without a code. */
 export function codingsOf(concept: unknown): Coding[] {
   const { coding, text: label } = object(concept);
-  return [...objects(Array.isArray(coding) ? coding.slice(0, MAX_CODINGS) : []), { display: label }]
-    .map(({ code, system, display }: Json) => ({ code: text(code), system: text(system), label: text(display) }))
+  return [...objects(coding, MAX_CODINGS), { display: label }]
+    .map(({ code, system, display }: Json) => ({ code: short(code), system: short(system), label: short(display) }))
     .filter(({ code, label: name }) => code !== '' || name !== '');
 }
 

@@ -22,6 +22,7 @@ const STATUSES = new Map<string, EventStatus>([
   ['cancelled', 'withdrawn'],
   ['entered-in-error', 'withdrawn'],
 ]);
+const MAX_NOTES = 20;
 const BLOOD_PRESSURE_PANELS = new Set(['85354-9', '55284-4', '35094-2']);
 const BLOOD_PRESSURES = ['systolic-bp', 'diastolic-bp', 'mean-bp'];
 
@@ -40,7 +41,7 @@ export function readObservation(context: Context): void {
   const stated = said === 'corrected' || said === 'withdrawn' ? issued : released;
   const id = idOf(context, instant);
   const material = materialOf(context);
-  const notes = objects(resource.note).map((note) => text(note.text));
+  const notes = objects(resource.note, MAX_NOTES).map((note) => text(note.text));
   const seen = new Map<string, number>();
 
   function add(type: string, value: Value | null, partPath: string, doubt?: string): void {
@@ -95,7 +96,7 @@ export function readObservation(context: Context): void {
     const term = termOf(mappings.code(type)?.concept ?? type);
     if (term === null) reading.labels.push([type, codings[0].label]);
     const value = valueOf(part, term);
-    if (value !== null) addComments(value, term, notes.slice(0, 20));
+    if (value !== null) addComments(value, term, notes);
     if (value !== null || index > 0 || (components.length === 0 && !isPressurePanel(codings))) {
       add(type, value, partPath, doubt);
     }

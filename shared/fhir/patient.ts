@@ -4,6 +4,8 @@ import { type Json, object, objects, text } from '../feeds/json';
 import { codeOf } from './elements';
 import { type Entry, localReference } from './entries';
 
+const MAX_IDENTIFIERS = 100;
+
 /** The patient's name in our topics, null for a subject that is no patient, or why it cannot be told. */
 export type Subject = string | null | { fault: string };
 
@@ -13,7 +15,10 @@ export type Subject = string | null | { fault: string };
  */
 export function patientName(patient: Json, fullUrl: string, authority: string | undefined): Subject {
   const id = fullUrl.startsWith('#') ? '' : text(patient.id);
-  const name = id || byIdentifier(objects(patient.identifier), authority) || localReference(fullUrl)?.split('/')[1];
+  const name =
+    id ||
+    byIdentifier(objects(patient.identifier, MAX_IDENTIFIERS), authority) ||
+    localReference(fullUrl)?.split('/')[1];
   return name ?? (fullUrl.startsWith('urn:') ? fullUrl : { fault: 'the patient has neither an id nor an identifier' });
 }
 

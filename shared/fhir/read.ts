@@ -1,3 +1,4 @@
+import { quoted } from '../events/check-value';
 import { clinicalEvent, DEATH } from '../events/event';
 import { isObject, type Json, objects, object, parseJson, text } from '../feeds/json';
 import { Reading } from '../feeds/reading';
@@ -49,6 +50,10 @@ export function readEntry(entry: Entry, { mappings, zone, patientAuthority }: Fe
     return;
   }
   const read = READERS.get(type);
+  if (!read && isMisspelt(type)) {
+    reading.refuse(null, path, `${quoted(type)} is no resourceType; mind its spelling and letter case`);
+    return;
+  }
   if (!read) {
     reading.skip('a resource type without events');
     return;
@@ -69,6 +74,12 @@ export function readEntry(entry: Entry, { mappings, zone, patientAuthority }: Fe
   const clock = { zone, received: reading.received ?? Infinity };
   const updated = optionalInstant(object(resource.meta).lastUpdated, clock);
   read({ resource, path, method, fullUrl, resolve, report, patient, updated, clock, mappings, reading });
+}
+
+/** To skip it as a type of no interest would lose a result in silence. */
+function isMisspelt(type: string): boolean {
+  const meant = [...RESOURCE_TYPES, 'Bundle'].some((name) => name.toLowerCase() === type.toLowerCase());
+  return meant || !/^([A-Z][A-Za-z]+)?$/.test(type);
 }
 
 function readPatient({ resource, path, patient, clock, reading }: Context): void {

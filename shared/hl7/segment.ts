@@ -10,6 +10,9 @@ export interface Delimiters {
 /** Stands for a value that the sender has deleted. */
 const NULL_VALUE = '""';
 
+/** Far past any code, name or time. Each result of an order reads the order's, so their cost must be bounded. */
+const MAX_CODED_LENGTH = 1024;
+
 /** One line of a message. Fields are numbered as in the standard, and split only when they are asked for. */
 export class Segment {
   readonly name: string;
@@ -37,7 +40,7 @@ export class Segment {
 
   /** One value of a field's first repetition. Empty where there is none. */
   get(field: number, component = 1, subcomponent = 1): string {
-    const raw = this.raw(field);
+    const raw = this.raw(field).slice(0, MAX_CODED_LENGTH);
     return raw === '' ? raw : this.part(nth(raw, this.delimiters.repetition, 1), component, subcomponent);
   }
 

@@ -19,5 +19,5 @@ export function selectHl7(files: readonly string[]): string[] {
 /** Beside one FHIR file, every other JSON file is read too, so that a damaged one is reported and not passed over. */
 export function selectFhir(files: readonly string[]): string[] {
   const candidates = files.filter((file) => files.length === 1 || (isJson(file) && basename(file) !== 'package.json'));
-  return candidates.some((file) => /^\s*[[{][^]*"resourceType"/.test(headOf(file))) ? candidates : [];
+  return candidates.some((file) => /"resourceType"\s*:/.test(headOf(file))) ? candidates : [];
 }

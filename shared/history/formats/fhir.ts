@@ -16,7 +16,7 @@ import { sortByPatient } from '../sort/sorter';
 import { HAS_OFFSET } from '../table-times';
 import { account, fileSettings, TOO_LONG } from './feed-rows';
 
-const LINE = /\n/g;
+const LINE = /\n|\r(?!\n)/g;
 const NEVER = /(?!)/g;
 const REFERRED_TO = /"resourceType"\s*:\s*"(Location|Medication|Specimen)"/;
 
@@ -59,8 +59,11 @@ export const readFhirFiles: Reader = async function* (reading) {
 
 /** A file's JSON documents: each line of NDJSON, or else the whole of it. */
 async function* documentsOf(file: string): AsyncGenerator<Piece[]> {
-  const [first] = headOf(file).trimStart().split('\n', 1);
-  const byLine = /\.(ndjson|jsonl)(\.gz)?$/i.test(file) || typeof parseJson(first) !== 'string';
+  const [first] = headOf(file)
+    .trimStart()
+    .split(/[\r\n]/, 1);
+  const byLine =
+    (/\.(ndjson|jsonl)(\.gz)?$/i.test(file) && !first.startsWith('[')) || typeof parseJson(first) !== 'string';
   for await (const pieces of piecesOf(textOf(file), byLine ? LINE : NEVER)) {
     yield pieces.filter((piece) => /\S/.test(piece.text));
   }

@@ -182,7 +182,12 @@ test('a drug is a type of its own, true once it has been given', () => {
   expect(standing(fhir(given), fhir({ ...given, status: 'entered-in-error' }))).toEqual([]);
 });
 
-test('nesting past the limit is refused, and brackets in text are not nesting', () => {
+test.each(['observation', 'OBSERVATION', 'Observation.'])('the type %s is refused, not skipped', (resourceType) => {
+  expect(fhir(observation({ resourceType })).faults).toEqual([expect.stringContaining('spelling')]);
+});
+
+test('JSON past the limits is refused, and brackets in text are not nesting', () => {
+  expect(parseResource(JSON.stringify(Array(200_001).fill(0)))).toMatch(/200000 items/);
   expect(parseResource('['.repeat(200))).toMatch(/nested/);
   expect(parseResource(JSON.stringify({ ...patient, text: '\\"[{'.repeat(200) }))).toMatchObject(patient);
 });
