@@ -7,7 +7,8 @@ import { clinicalEvent, DISCHARGE } from '../shared/events/event';
 import { Random } from '../shared/random';
 import { table } from '../shared/table';
 import { SECOND_MS } from '../shared/time';
-import { eventsIn, PARTITIONS, publishAll, readStays, type Rig, setA, withRig } from './kafka-rig';
+import { physionetSet } from './corpus';
+import { eventsIn, PARTITIONS, publishAll, readStays, type Rig, withRig } from './kafka-rig';
 import { type Metric, untilReady, withServe } from './serving';
 
 const BEDS = 10_000;
@@ -23,7 +24,7 @@ const ALERT_TOPICS: Topic[] = ['alerts.mortality', 'alerts.potassium'];
  * publishes its message until a `read_committed` reader in this process has it. BENCH_SECONDS sets the duration.
  */
 export async function run(data: string): Promise<void> {
-  const ward = fullBeds(await readStays(setA(data)));
+  const ward = fullBeds(await readStays(physionetSet(data, 'a')));
   const servers = await startServers();
   try {
     await withRig(servers, async (rig) => {
@@ -72,7 +73,8 @@ async function measure(rig: Rig, metric: Metric, next: () => ClinicalMessage): P
   let events = 0;
 
   async function feed(): Promise<void> {
-    for (const began = performance.now(); !stop.signal.aborted; await sleep(TICK_MS)) {
+    for (const began = performance.now(); !stop.signal.aborted;) {
+      await sleep(TICK_MS);
       while (events < ((performance.now() - began) * EVENTS_A_SECOND) / SECOND_MS) {
         const message = next();
         events += eventsIn(message);

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import pino from 'pino';
 import type { Servers } from '../infra/servers';
 import type { ClinicalMessage } from '../schemas/records';
@@ -12,10 +11,6 @@ import { openWire } from '../shared/wire/open';
 
 /** As many as the Kafka Streams peer has. */
 export const PARTITIONS = 4;
-
-export function setA(data: string): string {
-  return join(data, 'physionet2012', 'set-a');
-}
 
 /** Each stay's messages. */
 export async function readStays(folder: string): Promise<ClinicalMessage[][]> {

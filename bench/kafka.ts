@@ -9,7 +9,8 @@ import type { ClinicalMessage } from '../schemas/records';
 import { table } from '../shared/table';
 import { SECOND_MS } from '../shared/time';
 import { partitionOf } from '../shared/wire/partition';
-import { eventsIn, PARTITIONS, publishAll, readStays, type Rig, setA, withRig } from './kafka-rig';
+import { physionetSet } from './corpus';
+import { eventsIn, PARTITIONS, publishAll, readStays, type Rig, withRig } from './kafka-rig';
 import { modelOfWidth } from './models';
 import { withServe } from './serving';
 
@@ -19,7 +20,7 @@ const POLL_MS = 20;
 
 /** PhysioNet's set A through helstm, Kafka to Kafka with Redis, beside one thread of Kafka Streams. */
 export async function run(data: string): Promise<void> {
-  const stays = await readStays(setA(data));
+  const stays = await readStays(physionetSet(data, 'a'));
   // By the time since each stay began, so that all stays are open at once.
   const messages = stays
     .flatMap((stay) => stay.map((message) => ({ message, since: message.known - stay[0].known })))
@@ -32,7 +33,7 @@ export async function run(data: string): Promise<void> {
     for (const neurons of [64, 128]) {
       const model = modelOfWidth(data, neurons);
       const { rate, cpu } = await withRig(servers, (rig) => measure(rig, messages, model));
-      const peer = await measurePeer(servers, setA(data), neurons);
+      const peer = await measurePeer(servers, physionetSet(data, 'a'), neurons);
       const whole = (value: number): string => Math.round(value).toLocaleString('en');
       rows.push([String(neurons), whole(rate), cpu.toFixed(1), whole(peer), (rate / peer).toFixed(2)]);
     }
@@ -57,7 +58,8 @@ async function measure(rig: Rig, messages: ClinicalMessage[], model: string): Pr
 
   /** Only committed work counts. */
   async function committed(atLeast: number): Promise<{ done: number; events: number; at: number }> {
-    for (const deadline = Date.now() + 600 * SECOND_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    for (const deadline = Date.now() + 600 * SECOND_MS; Date.now() < deadline;) {
+      await sleep(POLL_MS);
       // It fails until a new broker has made its offsets topic.
       const offsets = await rig.transport
         .committed({ name: 'helstm', input: 'clinical-events' })

@@ -89,7 +89,7 @@ export class Cluster {
     };
   }
 
-  /** One attempt at a request that may wait at the broker, on a lane that nobody else uses meanwhile. */
+  /** One attempt, on a lane that nobody else uses meanwhile. */
   async callAlone<Result>(route: Route, request: (broker: Broker) => Promise<Result>): Promise<Result> {
     const lane = this.idleLanes.pop() ?? new Lane(this);
     this.loanLanes.add(lane);

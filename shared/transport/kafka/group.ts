@@ -33,7 +33,7 @@ export class GroupMember implements Membership {
   private readonly route: Route;
   private readonly logger: Logger;
   private readonly owned = new Map<number, AbortController>();
-  private readonly working = new Set<Promise<void>>();
+  private readonly working = new Map<number, Promise<void>>();
   private readonly heartbeats = new EventEmitter().setMaxListeners(0);
   private readonly left = new AbortController();
   private readonly attending: Promise<void>;
@@ -61,7 +61,7 @@ export class GroupMember implements Membership {
   async leave(): Promise<void> {
     this.isLeaving = true;
     this.own([]);
-    await Promise.all(this.working);
+    await Promise.all(this.working.values());
     this.left.abort();
     this.lane.close();
     await this.attending;
@@ -152,8 +152,12 @@ export class GroupMember implements Membership {
       if (this.owned.has(partition)) continue;
       const revoker = new AbortController();
       this.owned.set(partition, revoker);
-      const working = this.keepClaiming(partition, revoker.signal).finally(() => this.working.delete(working));
-      this.working.add(working);
+      // A partition may come back while the work of its last claim is still ending.
+      const earlier = this.working.get(partition) ?? Promise.resolve();
+      this.working.set(
+        partition,
+        earlier.then(() => this.keepClaiming(partition, revoker.signal)),
+      );
     }
   }
 

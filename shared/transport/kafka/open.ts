@@ -6,7 +6,7 @@ import { RedisConnection } from '../redis/connect';
 import type { Transport } from '../transport';
 import { waitFor } from '../wait';
 import { groupIdOf } from './claim';
-import { Cluster, Lane } from './cluster';
+import { Cluster } from './cluster';
 import { GroupMember } from './group';
 import { KafkaLog } from './log';
 import { KAFKA_DEFAULTS, type KafkaOptions } from './options';
@@ -17,16 +17,16 @@ import { ensureTopics } from './topics';
 export async function openKafka(options: KafkaOptions, logger: Logger, signal?: AbortSignal): Promise<Transport> {
   const { compression = KAFKA_DEFAULTS.compression, sessionTimeout = KAFKA_DEFAULTS.sessionTimeout } = options;
   const cluster = new Cluster(options);
-  const lane = new Lane(cluster);
   const redis = options.redis === undefined ? undefined : new RedisConnection({ ...options, redis: options.redis });
   function disconnect(): void {
-    for (const open of [lane, cluster, redis]) open?.close();
+    cluster.close();
+    redis?.close();
   }
 
   let partitions: number;
   signal?.addEventListener('abort', disconnect);
   try {
-    partitions = await waitFor('Kafka', () => ensureTopics(cluster, lane, options, logger), logger, signal);
+    partitions = await waitFor('Kafka', () => ensureTopics(cluster, options, logger), logger, signal);
     if (redis) await waitFor('Redis', () => redis.ping(), logger, signal);
   } catch (error) {
     disconnect();
@@ -37,10 +37,7 @@ export async function openKafka(options: KafkaOptions, logger: Logger, signal?: 
 
   const numbers = Array.from({ length: partitions }, (_, partition) => partition);
   const publishers = Object.fromEntries(
-    TOPICS.map((topic) => [
-      topic,
-      numbers.map((partition) => new Publisher(cluster, lane, topic, partition, compression)),
-    ]),
+    TOPICS.map((topic) => [topic, numbers.map((partition) => new Publisher(cluster, topic, partition, compression))]),
   );
 
   return {

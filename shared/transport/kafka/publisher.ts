@@ -4,7 +4,7 @@ import type { Topic } from '../../../schemas/topics';
 import { MAX_VALUE_BYTES, RecordsBuilder } from '../records';
 import { retry } from '../retry';
 import { Appender } from './appender';
-import type { Cluster, Lane, Route } from './cluster';
+import type { Cluster, Route } from './cluster';
 import { isTransient } from './errors';
 import { PATIENCE_MS } from './log';
 import type { Compression } from './options';
@@ -30,7 +30,6 @@ export class Publisher {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly lane: Lane,
     private readonly topic: Topic,
     private readonly partition: number,
     private readonly compression: Compression,
@@ -74,7 +73,7 @@ export class Publisher {
 
   private async startAppender(): Promise<Appender> {
     const send = <Result>(request: (broker: Broker) => Promise<Result>): Promise<Result> =>
-      retry(() => this.lane.call(this.route, request), { isTransient, limitMs: PATIENCE_MS });
+      retry(() => this.cluster.callAlone(this.route, request), { isTransient, limitMs: PATIENCE_MS });
     const producer = await send((broker) => broker.initProducerId({ transactionTimeout: PATIENCE_MS }));
     const { partition, compression } = this;
     return new Appender(producer, { topic: this.cluster.prefix + this.topic, partition, compression, send });

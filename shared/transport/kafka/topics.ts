@@ -3,7 +3,7 @@ import { type Topic, TOPICS } from '../../../schemas/topics';
 import { messageOf, UserError } from '../../errors';
 import { DAY_MS } from '../../time';
 import { retry } from '../retry';
-import type { Cluster, Lane } from './cluster';
+import type { Cluster } from './cluster';
 import { isRefusedForNow, isTransient, NoAnswer, refusalOf } from './errors';
 import { PATIENCE_MS } from './log';
 import { KAFKA_DEFAULTS, type KafkaOptions } from './options';
@@ -14,12 +14,7 @@ const MESSAGE_BYTES = 1024 * 1024;
 const LONG_STAY_DAYS = 30;
 
 /** Creates the topics that are missing, checks all of them, and resolves to their number of partitions. */
-export async function ensureTopics(
-  cluster: Cluster,
-  lane: Lane,
-  options: KafkaOptions,
-  logger: Logger,
-): Promise<number> {
+export async function ensureTopics(cluster: Cluster, options: KafkaOptions, logger: Logger): Promise<number> {
   const { topics, brokers } = await cluster.refresh();
   const missing = TOPICS.filter((topic) => topics.get(cluster.prefix + topic)?.errorCode === UNKNOWN_TOPIC);
   const existing = TOPICS.filter((topic) => !missing.includes(topic));
@@ -36,7 +31,7 @@ export async function ensureTopics(
       // With no second copy, only the disk keeps an acknowledged message through a power cut.
       ...(replicas === 1 && topic === 'clinical-events' && { 'flush.messages': 1 }),
     };
-    await createTopic(cluster, lane, {
+    await createTopic(cluster, {
       topic: cluster.prefix + topic,
       numPartitions: partitions,
       replicationFactor: replicas,
@@ -49,7 +44,7 @@ export async function ensureTopics(
     async () => {
       await cluster.refresh();
       partitionCount(cluster, TOPICS, partitions);
-      await checkSettings(cluster, lane, logger);
+      await checkSettings(cluster, logger);
       return partitions;
     },
     { isTransient: isRefusedForNow, limitMs: PATIENCE_MS },
@@ -77,13 +72,9 @@ function partitionCount(cluster: Cluster, topics: readonly Topic[], wanted?: num
   return count;
 }
 
-async function createTopic(
-  cluster: Cluster,
-  lane: Lane,
-  plan: { topic: string } & Record<string, unknown>,
-): Promise<void> {
+async function createTopic(cluster: Cluster, plan: { topic: string } & Record<string, unknown>): Promise<void> {
   try {
-    await lane.call(cluster.controller, (broker) => broker.createTopics({ topics: [plan] }));
+    await cluster.callAlone(cluster.controller, (broker) => broker.createTopics({ topics: [plan] }));
   } catch (error) {
     if (error instanceof NoAnswer || error instanceof UserError) throw error;
     const cause = (error as { errors?: unknown[] }).errors?.[0] ?? error;
@@ -97,11 +88,11 @@ async function createTopic(
   }
 }
 
-async function checkSettings(cluster: Cluster, lane: Lane, logger: Logger): Promise<void> {
+async function checkSettings(cluster: Cluster, logger: Logger): Promise<void> {
   const configNames = ['cleanup.policy', 'max.message.bytes', 'retention.ms', 'retention.bytes'];
   const resources = TOPICS.map((topic) => ({ type: TOPIC_RESOURCE, name: cluster.prefix + topic, configNames }));
-  const answer = await lane
-    .call(cluster.anyBroker, (broker) => broker.describeConfigs({ resources }))
+  const answer = await cluster
+    .callAlone(cluster.anyBroker, (broker) => broker.describeConfigs({ resources }))
     .catch((error: unknown) => {
       if (refusalOf(error) !== 'TOPIC_AUTHORIZATION_FAILED') throw error;
       throw new UserError("cannot check the topics' settings: grant this user DescribeConfigs on them");
