@@ -14,6 +14,7 @@ const BENCHMARKS: Record<string, () => Promise<Benchmark>> = {
   kafka: () => import('./kafka'),
   'kafka-latency': () => import('./kafka-latency'),
   sizing: () => import('./sizing'),
+  board: () => import('./board'),
   mllp: () => import('./mllp'),
 };
 

@@ -51,12 +51,11 @@ export function* decide(danger: Direction | 'unreadable', situation: Situation, 
   const stands = (alert: Alert): Reason[] =>
     alert.reasons.filter((reason) => alert.known < since || standing.has(keyOf(reason)));
 
-  // A danger ends with a later sample within the limits. An unreadable result ends with any readable one.
+  // A danger ends with a later sample within the limits. An unreadable result ends with any later readable one.
   const ends = (finding: Finding): boolean =>
     finding === 'within' || (direction === null && finding !== 'unreadable' && finding !== 'doubtful');
   const ending = results.findLast((result) => ends(findingOf(result, limits)));
-  const isOver = ({ time }: Reason): boolean =>
-    ending !== undefined && (direction === null ? ending.time >= time : ending.time > time);
+  const isOver = ({ time }: Reason): boolean => ending !== undefined && ending.time > time;
 
   // A result is owed an alert if it never had one, or if the sample that resolved its alert has been withdrawn.
   const told = new Set(

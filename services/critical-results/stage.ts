@@ -78,8 +78,8 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
       this.replacesLog = true;
     }
     this.lastKnown = Math.max(this.lastKnown, known);
+    for (const event of events) if (event.type === POTASSIUM) this.supersedeUnreadable(event, known);
     for (const event of events) {
-      if (event.type === POTASSIUM && event.id !== null) this.supersedeUnreadable(event, known);
       if (isResult(event.type)) this.undecided = this.chart.add(event, known) < Infinity || this.undecided;
       else if (MOVEMENTS.has(event.type)) this.chart.add(event, known);
     }
@@ -103,11 +103,16 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
     return this.isSafe() && !this.ledger.alerts.some(isOpen);
   }
 
-  /** A new version of a result that could not be read takes the place of its stand-in. */
+  /** A new version of a result that could not be read, or the same one sent again and read, takes the place of its stand-in. */
   private supersedeUnreadable(event: ClinicalEvent, known: number): void {
     const { chart } = this;
     if (chart.holds(event, known)) return;
-    const standIn = chart.timeline.events().find(({ type, id }) => type === UNREADABLE_POTASSIUM && id === event.id);
+    const standIn = chart.timeline.entries
+      .filter((entry) => typeof entry !== 'string')
+      .find(
+        ({ type, id, time }) =>
+          type === UNREADABLE_POTASSIUM && id === event.id && (id !== null || time === event.time),
+      );
     if (!standIn || (event.status === 'preliminary' && standIn.status !== 'preliminary')) return;
     if (chart.add({ ...standIn, status: 'withdrawn', issued: event.issued }, known) < Infinity) this.undecided = true;
   }

@@ -10,7 +10,8 @@ export interface Dimensions {
   summarised: number;
   knots: number;
   neurons: number;
-  hidden: number;
+  stateUnits: number;
+  summaryUnits: number;
   rectified: boolean;
   paceHours: number;
 }
@@ -35,16 +36,24 @@ const TABLES = {
 export type CellTable = keyof typeof CELL_TABLES;
 export type Table = keyof typeof TABLES;
 
-export function tableSizes({ inputs, summarised, knots, neurons, hidden }: Dimensions): Record<Table, number> {
+export function tableSizes({
+  inputs,
+  summarised,
+  knots,
+  neurons,
+  stateUnits,
+  summaryUnits,
+}: Dimensions): Record<Table, number> {
+  const hidden = stateUnits + summaryUnits;
   return {
     projections: inputs * knots * neurons * 4,
     recurrent: neurons * neurons * 4,
     peepholes: neurons * 4,
     filter: inputs * neurons,
     phases: neurons * 4,
-    stateWeights: (neurons + 1) * hidden,
-    summaryWeights: summarised * SUMMARY_FEATURES * hidden,
-    hiddenBias: hidden,
+    stateWeights: neurons * stateUnits,
+    summaryWeights: summarised * SUMMARY_FEATURES * summaryUnits,
+    hiddenBias: 2 * hidden,
     outputWeights: (hidden + 1) * 4,
   };
 }
@@ -95,7 +104,7 @@ export class Kernel {
     readonly dimensions: Dimensions,
     leak = 0,
   ) {
-    const { inputs, summarised, knots, neurons, hidden, paceHours, rectified } = dimensions;
+    const { inputs, summarised, knots, neurons, stateUnits, summaryUnits, paceHours, rectified } = dimensions;
     compiled ??= new WebAssembly.Module(readFileSync(join(PACKAGE_ROOT, 'dist', 'helstm.wasm')));
     this.wasm = new WebAssembly.Instance(compiled).exports;
     const stateFloats = this.wasm.configure(
@@ -103,7 +112,8 @@ export class Kernel {
       summarised,
       knots,
       neurons,
-      hidden,
+      stateUnits,
+      summaryUnits,
       leak,
       paceHours,
       Number(rectified),

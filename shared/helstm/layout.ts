@@ -14,11 +14,11 @@ export enum Region {
   Phases,
   /** Mirrors the five regions above. */
   Gradients,
-  /** [neurons + 1, hidden]: the last row weighs the stay's age. */
+  /** [neurons, stateUnits] */
   StateWeights,
-  /** [summarised, SUMMARY_FEATURES, hidden] */
+  /** [summarised, SUMMARY_FEATURES, summaryUnits] */
   SummaryWeights,
-  /** [hidden] */
+  /** [2, hidden]: the weight of the stay's age, and the bias. The state's units come before the summaries'. */
   HiddenBias,
   /** [hidden + 1, 4]: the last row is the bias. */
   OutputWeights,

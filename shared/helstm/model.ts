@@ -49,7 +49,11 @@ export interface Model extends ModelFolder<Manifest> {
 }
 
 export function dimensionsOf({ form, inputs }: Pick<Manifest, 'form' | 'inputs'>): Dimensions {
-  return { ...form, inputs: inputs.length, summarised: Math.min(form.summarised, inputs.length) };
+  return {
+    ...form,
+    inputs: inputs.length,
+    summarised: form.summaryUnits > 0 ? Math.min(form.summarised, inputs.length) : 0,
+  };
 }
 
 /** A table's name in the weights file. Most are derived from the learned weights beside them, and three are those. */

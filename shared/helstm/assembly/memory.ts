@@ -1,12 +1,13 @@
 import { QUEUE_EVENTS, Region, SUMMARY_FEATURES, SUMMARY_FLOATS } from '../layout';
 import { FRAME_BYTES } from './frame';
 
-// Sizes. `neurons` and `hidden` are multiples of 16.
+// Sizes. Those of neurons and units are multiples of 16.
 export let inputs: usize = 0;
 export let summarised: usize = 0;
 export let knots: usize = 0;
 export let neurons: usize = 0;
-export let hidden: usize = 0;
+export let stateUnits: usize = 0;
+export let summaryUnits: usize = 0;
 
 /** The phase gate's α. */
 export let leak: f32 = 0;
@@ -29,9 +30,9 @@ export let hiddenBias: usize = 0;
 export let outputWeights: usize = 0;
 export let h: usize = 0;
 export let c: usize = 0;
-/** [hidden]: the projection of the summaries' features that hold until their input's next event. */
+/** [summaryUnits]: the projection of the summaries' features that hold until their input's next event. */
 export let steady: usize = 0;
-/** [hidden]: the projection of the features that fade with time, as of `clock`. */
+/** [summaryUnits]: the projection of the features that fade with time, as of `clock`. */
 export let fading: usize = 0;
 export let clock: usize = 0;
 export let summaries: usize = 0;
@@ -75,7 +76,8 @@ export function configure(
   summarisedCount: usize,
   knotCount: usize,
   neuronCount: usize,
-  hiddenCount: usize,
+  stateUnitCount: usize,
+  summaryUnitCount: usize,
   alpha: f32,
   pace: f32,
   rectified: bool,
@@ -84,7 +86,9 @@ export function configure(
   summarised = summarisedCount;
   knots = knotCount;
   neurons = neuronCount;
-  hidden = hiddenCount;
+  stateUnits = stateUnitCount;
+  summaryUnits = summaryUnitCount;
+  const hidden = stateUnits + summaryUnits;
   leak = alpha;
   paceHours = pace;
   hiddenFloor = rectified ? 0 : -Infinity;
@@ -97,14 +101,14 @@ export function configure(
   phases = region(Region.Phases, neurons * 4);
   // Serving never touches these pages, so they cost it no memory.
   toGradient = region(Region.Gradients, (top - projections) / 4) - projections;
-  stateWeights = region(Region.StateWeights, (neurons + 1) * hidden);
-  summaryWeights = region(Region.SummaryWeights, summarised * SUMMARY_FEATURES * hidden);
-  hiddenBias = region(Region.HiddenBias, hidden);
+  stateWeights = region(Region.StateWeights, neurons * stateUnits);
+  summaryWeights = region(Region.SummaryWeights, summarised * SUMMARY_FEATURES * summaryUnits);
+  hiddenBias = region(Region.HiddenBias, hidden * 2);
   outputWeights = region(Region.OutputWeights, (hidden + 1) * 4);
   h = region(Region.State, neurons);
   c = reserve(neurons);
-  steady = reserve(hidden);
-  fading = reserve(hidden);
+  steady = reserve(summaryUnits);
+  fading = reserve(summaryUnits);
   clock = reserve(4);
   summaries = reserve(summarised * SUMMARY_FLOATS);
   const stateFloats = (top - h) / 4;

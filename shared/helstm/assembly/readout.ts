@@ -1,26 +1,25 @@
-// One hidden layer over h, the summaries and the stay's age.
+// One hidden layer. Some of its units read h, and the others the summaries. All read the stay's age.
 import { AGE_LIMIT_HOURS, SUMMARY_FEATURES } from '../layout';
 import {
   clock,
   fading,
   h,
-  hidden,
   hiddenBias,
   hiddenFloor,
   logits,
   neurons,
   outputWeights,
   stateWeights,
+  stateUnits,
   steady,
+  summaryUnits,
   summaryWeights,
 } from './memory';
 import { Simd } from './simd';
 
-const units = memory.data(64, 16);
-
 /** Adds to `sums` the projection of those of an input's `changes` whose bit is set in `which`. */
 export function project(input: usize, changes: usize, which: u32, sums: usize): void {
-  const rowBytes = hidden * 4;
+  const rowBytes = summaryUnits * 4;
   const weights = summaryWeights + input * SUMMARY_FEATURES * rowBytes;
   for (let at: usize = 0; at < rowBytes; at += 64) {
     let a = i32x4.splat(0);
@@ -44,37 +43,40 @@ export function project(input: usize, changes: usize, which: u32, sums: usize): 
 }
 
 export function readOut(): void {
-  const rowBytes = hidden * 4;
+  const rowBytes = stateUnits * 4;
   const first = h;
   const end = first + neurons * 4;
-  const age = f32x4.splat(min<f32>(load<f32>(clock) / <f32>AGE_LIMIT_HOURS, 1));
-  const floor = f32x4.splat(hiddenFloor);
-  let outputs = v128.load(outputWeights + hidden * 16);
+  let outputs = v128.load(outputWeights + (stateUnits + summaryUnits) * 16);
   for (let at: usize = 0; at < rowBytes; at += 64) {
     let a = i32x4.splat(0);
     let b = a;
     let c = a;
     let d = a;
-    let w = stateWeights + at;
-    for (let state = first; state < end; state += 4, w += rowBytes) {
+    for (let state = first, w = stateWeights + at; state < end; state += 4, w += rowBytes) {
       const x = v128.load32_splat(state);
       a = Simd.madd(x, v128.load(w), a);
       b = Simd.madd(x, v128.load(w, 16), b);
       c = Simd.madd(x, v128.load(w, 32), c);
       d = Simd.madd(x, v128.load(w, 48), d);
     }
-    v128.store(units, a);
-    v128.store(units, b, 16);
-    v128.store(units, c, 32);
-    v128.store(units, d, 48);
-    for (let part: usize = 0; part < 64; part += 16) {
-      const summaries = f32x4.add(v128.load(steady + at + part), v128.load(fading + at + part));
-      const rest = Simd.madd(age, v128.load(w + part), v128.load(hiddenBias + at + part));
-      v128.store(units + part, f32x4.pmax(f32x4.add(f32x4.add(v128.load(units + part), summaries), rest), floor));
-    }
-    for (let unit: usize = 0; unit < 64; unit += 4) {
-      outputs = Simd.madd(v128.load32_splat(units + unit), v128.load(outputWeights + (at + unit) * 4), outputs);
-    }
+    outputs = f32x4.add(outputs, f32x4.add(through(a, at), through(b, at + 16)));
+    outputs = f32x4.add(outputs, f32x4.add(through(c, at + 32), through(d, at + 48)));
+  }
+  for (let at: usize = 0; at < summaryUnits * 4; at += 16) {
+    outputs = f32x4.add(outputs, through(f32x4.add(v128.load(steady + at), v128.load(fading + at)), rowBytes + at));
   }
   v128.store(logits, outputs);
+}
+
+/** What four hidden units, at the byte offset `at` among all, add to the outputs. */
+function through(sums: v128, at: usize): v128 {
+  const age = f32x4.splat(min<f32>(load<f32>(clock) * (1 / <f32>AGE_LIMIT_HOURS), 1));
+  const bias = Simd.madd(age, v128.load(hiddenBias + at), v128.load(hiddenBias + (stateUnits + summaryUnits) * 4 + at));
+  const units = f32x4.pmax(f32x4.add(sums, bias), f32x4.splat(hiddenFloor));
+  const w = outputWeights + at * 4;
+  const a = f32x4.mul(v128.shuffle<f32>(units, units, 0, 0, 0, 0), v128.load(w));
+  const b = f32x4.mul(v128.shuffle<f32>(units, units, 1, 1, 1, 1), v128.load(w, 16));
+  const c = f32x4.mul(v128.shuffle<f32>(units, units, 2, 2, 2, 2), v128.load(w, 32));
+  const d = f32x4.mul(v128.shuffle<f32>(units, units, 3, 3, 3, 3), v128.load(w, 48));
+  return f32x4.add(f32x4.add(a, b), f32x4.add(c, d));
 }

@@ -1,7 +1,7 @@
 // Running summaries of each frequent input. They have no weights, so training and serving share this code.
 // All of them forget, so that a stay of weeks looks like the two days that the model learned from.
 import { SUMMARY_FEATURES, SUMMARY_FLOATS } from '../layout';
-import { clock, events, fading, features, hidden, paceHours, steady, summaries, summarised } from './memory';
+import { clock, events, fading, features, paceHours, steady, summaries, summarised, summaryUnits } from './memory';
 import { project } from './readout';
 import { Simd } from './simd';
 
@@ -73,7 +73,7 @@ export function describe(): void {
 
 function passTime(hours: f32): void {
   const fade = f32x4.splat(f32x4.extract_lane(decays(hours - load<f32>(clock)), 3));
-  for (let at = fading; at < fading + hidden * 4; at += 16) v128.store(at, f32x4.mul(v128.load(at), fade));
+  for (let at = fading; at < fading + summaryUnits * 4; at += 16) v128.store(at, f32x4.mul(v128.load(at), fade));
   store<f32>(clock, hours);
 }
 

@@ -5,7 +5,14 @@ import type { Form } from '../form';
 import type { CellTable, Dimensions } from '../kernel';
 import { SCORE_LIMIT } from '../layout';
 import { tableKey } from '../model';
-import { FIRST_FORECAST, type WeightName, type Weights } from './weights';
+import { FIRST_FORECAST, HEAD_UNITS, type WeightName, type Weights } from './weights';
+
+export interface Outputs {
+  /** [queries, heads, 4]: the risks' logits as each head has them. */
+  logits: tf.Tensor;
+  /** [queries, outputs]: the model's own logits, which are the heads' mean, and then its forecasts. */
+  joint: tf.Tensor;
+}
 
 /** The HE-LSTM's weights in TensorFlow.js, and all that follows from them without a recurrence. */
 export class Network {
@@ -79,12 +86,29 @@ export class Network {
     return floats;
   }
 
-  /** h [queries, neurons], ages [queries, 1] and features [queries, summarised·32] to [queries, outputs]. */
-  readOut(h: tf.Tensor, ages: tf.Tensor, features: tf.Tensor): tf.Tensor {
+  /** From h [queries, neurons], ages [queries, 1] and features [queries, summarised·32]. */
+  readOut(h: tf.Tensor, ages: tf.Tensor, features: tf.Tensor): Outputs {
     const { stateWeights, summaryWeights, hiddenBias, outputWeights, outputBias } = this.weights;
-    let sums = tf.add(product(tf.concat([h, ages], 1), stateWeights), hiddenBias);
-    if (this.dimensions.summarised > 0) sums = tf.add(sums, project(features, summaryWeights));
-    return tf.add(product(this.form.rectified ? tf.relu(sums) : sums, outputWeights), outputBias);
+    const { summarised, summaryUnits } = this.dimensions;
+    const [queries] = h.shape;
+    const summaries = summarised > 0 ? project(features, summaryWeights) : tf.zeros([queries, summaryUnits]);
+    const read = summaryUnits > 0 ? tf.concat([product(h, stateWeights), summaries], 1) : product(h, stateWeights);
+    const sums = tf.add(read, product(tf.concat([ages, tf.ones([queries, 1])], 1), hiddenBias));
+    const units = this.form.rectified ? tf.relu(sums) : sums; // [queries, hidden]
+
+    const [hidden] = outputWeights.shape;
+    const heads = hidden / HEAD_UNITS;
+    const byHead = tf.reshape(tf.slice(outputWeights, [0, 0], [-1, FIRST_FORECAST]), [hidden, 1, FIRST_FORECAST]);
+    const isOwn = (at: number): boolean => Math.floor(at / heads / HEAD_UNITS) === at % heads;
+    const shares = tf.tensor(
+      new Float32Array(hidden * heads).map((_, at) => (isOwn(at) ? heads : 0)),
+      [hidden, heads, 1],
+    );
+    const logits = tf.reshape(product(units, tf.reshape(tf.mul(byHead, shares), [hidden, -1])), [queries, heads, -1]);
+    return {
+      logits: tf.add(logits, tf.slice(outputBias, 0, FIRST_FORECAST)),
+      joint: tf.add(product(units, outputWeights), outputBias),
+    };
   }
 
   dispose(): void {

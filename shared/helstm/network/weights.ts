@@ -6,6 +6,9 @@ import { SUMMARY_FEATURES } from '../layout';
 /** The network's outputs are the three risks, one unused, and a forecast of each summarised input's next score. */
 export const FIRST_FORECAST = 4;
 
+/** So many hidden units form a head, which is trained to give the risks alone. */
+export const HEAD_UNITS = 16;
+
 export interface Initialisation {
   embedding: number;
   /** The periods τ start at exp(U(least, greatest)) hours. */
@@ -37,7 +40,8 @@ export const READOUT: ReadonlySet<WeightName> = new Set<WeightName>([
 /** The names follow the formulas in docs/model.md. The four gates i, f, c and o lie side by side in the last axis. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- this literal is the list of weights
 export function initialWeights(dimensions: Dimensions, settings: Initialisation, random: Random) {
-  const { inputs, summarised, knots, neurons, hidden } = dimensions;
+  const { inputs, summarised, knots, neurons, stateUnits, summaryUnits } = dimensions;
+  const hidden = stateUnits + summaryUnits;
   const { embedding, logPeriods, openShare } = settings;
   const filled = (shape: number[], value: (index: number) => number): Floats => ({
     shape,
@@ -63,9 +67,10 @@ export function initialWeights(dimensions: Dimensions, settings: Initialisation,
     /** −shift/τ */
     offset: filled([neurons], () => random.uniform()),
     openLogit: filled([neurons], () => Math.log(openShare / (1 - openShare))),
-    stateWeights: normal([neurons + 1, hidden], neurons ** -0.5),
-    summaryWeights: normal([summarised * SUMMARY_FEATURES, hidden], 0.01),
-    hiddenBias: zeros([hidden]),
+    stateWeights: normal([neurons, stateUnits], neurons ** -0.5),
+    summaryWeights: normal([summarised * SUMMARY_FEATURES, summaryUnits], 0.01),
+    /** The weight of the stay's age, and the bias. */
+    hiddenBias: zeros([2, hidden]),
     outputWeights: normal([hidden, FIRST_FORECAST + summarised], 0.3 * hidden ** -0.5),
     outputBias: filled([FIRST_FORECAST + summarised], (index) => (index < FIRST_FORECAST ? -2 : 0)),
   };

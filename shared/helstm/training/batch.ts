@@ -1,3 +1,4 @@
+import { sigmoid } from '../../evaluation/metrics';
 import { POTASSIUM_HIGH, POTASSIUM_LEAD_HOURS, POTASSIUM_LOW } from '../../evaluation/truth';
 import type { Random } from '../../random';
 import { type Dimensions, Kernel } from '../kernel';
@@ -23,10 +24,10 @@ export interface Batch {
   frequencies: Float32Array;
 }
 
-export type Dropout = Pick<
-  Recipe,
-  'eventDropout' | 'typeDropout' | 'featureDropout' | 'valueNoise' | 'potassiumBlur'
-> & { random: Random };
+/** What training does to its batches, and validation does not. */
+export type Perturbation = Pick<Recipe, 'eventDropout' | 'typeDropout' | 'featureDropout' | 'potassiumBlur'> & {
+  random: Random;
+};
 
 /** Times are kept as 32-bit floats, so "at or before" allows for rounding. */
 const ROUNDING_HOURS = 1e-4;
@@ -47,7 +48,7 @@ export class Batcher {
     this.outputs = FIRST_FORECAST + dimensions.summarised;
   }
 
-  build(stays: { example: Example; queries: Query[] }[], dropout?: Dropout): Batch {
+  build(stays: { example: Example; queries: Query[] }[], perturbation?: Perturbation): Batch {
     const { inputs, summarised } = this.dimensions;
     const count = stays.reduce((sum, { queries }) => sum + queries.length, 0);
     const batch: Batch = {
@@ -60,15 +61,15 @@ export class Batcher {
     };
     for (const { example, queries } of stays) {
       const rows = this.encode(example);
-      const sequence = this.release(rows, example, queries, dropout);
+      const sequence = this.release(rows, example, queries, perturbation);
       this.summarise(sequence, batch);
-      this.setTargets(rows, queries, batch, dropout?.potassiumBlur ?? 0);
+      this.setTargets(rows, queries, batch, perturbation?.potassiumBlur ?? 0);
       batch.sequences.push(sequence);
       batch.queries += queries.length;
     }
     const events = batch.frequencies.reduce((sum, each) => sum + each, 1);
     batch.frequencies = batch.frequencies.map((each) => each / events);
-    if (dropout) dropFeatures(batch.features, dropout);
+    if (perturbation) dropFeatures(batch.features, perturbation);
     return batch;
   }
 
@@ -88,7 +89,7 @@ export class Batcher {
    * Lays the events out so that each query follows exactly those that were known by then. Between two queries they
    * keep the canonical order. One that was not yet known at an earlier query comes right after that query.
    */
-  private release(rows: Float32Array, example: Example, queries: Query[], dropout?: Dropout): Sequence {
+  private release(rows: Float32Array, example: Example, queries: Query[], perturbation?: Perturbation): Sequence {
     const events = new Float32Array(example.rowCount * EVENT_FLOATS);
     const absent = new Map<number, boolean>();
     let count = 0;
@@ -96,16 +97,13 @@ export class Batcher {
     const feed = (at: number): void => {
       const input = rows[at];
       if (input < 0) return;
-      if (dropout) {
-        const { random, typeDropout, eventDropout } = dropout;
+      if (perturbation) {
+        const { random, typeDropout, eventDropout } = perturbation;
         if (!absent.has(input)) absent.set(input, random.uniform() < typeDropout);
         if (absent.get(input) || (at >= example.descriptors * ROW_FLOATS && random.uniform() < eventDropout)) return;
       }
       events[count * EVENT_FLOATS] = input;
-      events[count * EVENT_FLOATS + 1] =
-        dropout && at >= example.descriptors * ROW_FLOATS
-          ? Math.max(-3, Math.min(3, rows[at + 1] + dropout.valueNoise * 1.732 * dropout.random.uniform(-1, 1)))
-          : rows[at + 1];
+      events[count * EVENT_FLOATS + 1] = rows[at + 1];
       events[count++ * EVENT_FLOATS + 2] = clock = Math.max(clock, rows[at + 2]);
     };
 
@@ -155,12 +153,8 @@ export class Batcher {
       const row = (first + index) * this.outputs;
       if (died !== null) targets[row] = Number(died);
       if (potassium !== null) {
-        targets[row + 1] = blur
-          ? 1 / (1 + Math.exp((potassium - POTASSIUM_LOW + 0.05) / blur))
-          : Number(potassium < POTASSIUM_LOW);
-        targets[row + 2] = blur
-          ? 1 / (1 + Math.exp((POTASSIUM_HIGH + 0.05 - potassium) / blur))
-          : Number(potassium > POTASSIUM_HIGH);
+        targets[row + 1] = softened(POTASSIUM_LOW - potassium, blur);
+        targets[row + 2] = softened(potassium - POTASSIUM_HIGH, blur);
       }
       for (; at >= 0 && rows[at + 2] >= hours + POTASSIUM_LEAD_HOURS - ROUNDING_HOURS; at -= ROW_FLOATS) {
         if (rows[at] >= 0 && rows[at] < summarised) nextRows[rows[at]] = at;
@@ -174,10 +168,7 @@ export class Batcher {
 }
 
 /** Inverted dropout. Each draw of 32 bits decides four features. */
-export function dropFeatures(
-  features: Float32Array,
-  { featureDropout, random }: Pick<Dropout, 'featureDropout' | 'random'>,
-): void {
+function dropFeatures(features: Float32Array, { featureDropout, random }: Perturbation): void {
   const dropped = Math.round(featureDropout * 256);
   const scales = Float32Array.from({ length: 256 }, (_, byte) => (byte < dropped ? 0 : 256 / (256 - dropped)));
   for (let at = 0; at < features.length; at += 4) {
@@ -187,4 +178,9 @@ export function dropFeatures(
     features[at + 2] *= scales[(bits >>> 16) & 255];
     features[at + 3] *= scales[bits >>> 24];
   }
+}
+
+/** How surely a result that is `excess` mmol/L past a limit is abnormal. Results come in tenths, so the edge is at 0.05. */
+function softened(excess: number, blur: number): number {
+  return blur > 0 ? sigmoid((excess - 0.05) / blur) : Number(excess > 0);
 }

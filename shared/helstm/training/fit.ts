@@ -90,7 +90,7 @@ export function fit(job: Job, listener: FitListener): Fitted {
     const random = new Random(job.seed * 1000 + epoch);
     const trainingLoss = pass(random.shuffled(training), random, true, (batch, share) => {
       listener.onBatch((epoch - 1 + share) / job.lastEpoch);
-      return learner.learn(batch, recipe.learningRate * cosineSchedule((epoch - 1 + share) / recipe.epochs), random);
+      return learner.learn(batch, recipe.learningRate * cosineSchedule((epoch - 1 + share) / recipe.epochs));
     });
     const validationLoss =
       validation.length === 0

@@ -1,18 +1,17 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Floats } from '../../model/safetensors';
-import type { Random } from '../../random';
 import { AdamW } from '../../tensorflow/adamw';
-import { floatsOf, withGradient } from '../../tensorflow/ops';
-import { sigmoid } from '../../evaluation/metrics';
+import { floatsOf } from '../../tensorflow/ops';
 import { fusedRecurrence } from '../network/fused';
 import type { Network } from '../network/network';
 import type { Recurrence } from '../network/recurrence';
 import { referenceRecurrence } from '../network/reference';
 import { FIRST_FORECAST, READOUT, UNDECAYED, type WeightName } from '../network/weights';
-import { type Batch, dropFeatures } from './batch';
+import type { Batch } from './batch';
+import { forecastLoss, riskLoss } from './loss';
 import type { Recipe } from './recipe';
 
-/** A network with its loss and its optimiser. */
+/** A network with its optimiser. */
 export class Learner {
   private readonly optimiser: AdamW<WeightName>;
   private readonly training: Recurrence;
@@ -32,47 +31,44 @@ export class Learner {
     }));
   }
 
-  /** One step of training. Returns the loss. */
-  learn(batch: Batch, rate: number, random: Random): number {
+  /** One step of training. Returns the loss. Each head answers for itself, so that their errors differ and average out. */
+  learn(batch: Batch, rate: number): number {
     const { network, recipe } = this;
     return tf.tidy(() => {
       const [ages, features] = tensorsOf(batch);
-      const kept = new Float32Array(batch.queries * network.dimensions.neurons).fill(1);
-      dropFeatures(kept, { featureDropout: recipe.stateDropout, random });
       return this.optimiser.minimise(() => {
         const filter = network.filter();
-        const h = this.training(filter, batch.sequences);
-        const outputs = network.readOut(tf.mul(h, tf.tensor(kept, h.shape)), ages, features);
+        const { logits, joint } = network.readOut(this.training(filter, batch.sequences), ages, features);
         const meanFilter = tf.sum(tf.mul(tf.mean(filter, 1), tf.tensor1d(batch.frequencies)));
-        return tf.add<tf.Scalar>(this.loss(outputs, batch), tf.mul(meanFilter, recipe.filterPenalty));
+        const losses = tf.add(riskLoss(logits, batch, recipe), forecastLoss(joint, batch, recipe));
+        return tf.add<tf.Scalar>(losses, tf.mul(meanFilter, recipe.filterPenalty));
       }, rate);
     });
   }
 
-  /** [queries, outputs] */
+  /** The risks' logits, [queries, 4]. */
   predict(batch: Batch): Float32Array {
     const { network } = this;
-    return tf.tidy(() =>
-      network.readOut(this.serving(network.filter(), batch.sequences), ...tensorsOf(batch)).dataSync<'float32'>(),
-    );
+    return tf.tidy(() => {
+      const { joint } = network.readOut(this.serving(network.filter(), batch.sequences), ...tensorsOf(batch));
+      return tf.slice(joint, [0, 0], [-1, FIRST_FORECAST]).dataSync<'float32'>();
+    });
   }
 
-  /** The loss, without learning. */
+  /** The loss on the risks as they would be served. */
   assess(batch: Batch): number {
-    const outputs = this.predict(batch);
-    return tf.tidy(() => this.loss(tf.tensor1d(outputs), batch).dataSync()[0]);
+    return tf.tidy(() => riskLoss(tf.tensor1d(this.predict(batch)), batch, this.recipe).dataSync()[0]);
   }
 
   /** All that training changes. */
   save(): Record<string, Floats> {
-    const variables = Object.entries({ ...this.network.weights, ...this.optimiser.variables() });
     const steps = { shape: [1], values: Float32Array.of(this.optimiser.steps) };
-    return { steps, ...Object.fromEntries(variables.map(([name, variable]) => [name, floatsOf(variable)])) };
+    return { steps, ...Object.fromEntries(this.variables().map(([name, variable]) => [name, floatsOf(variable)])) };
   }
 
   restore(saved: Record<string, Floats>): void {
     this.optimiser.steps = saved.steps.values[0];
-    for (const [name, variable] of Object.entries({ ...this.network.weights, ...this.optimiser.variables() })) {
+    for (const [name, variable] of this.variables()) {
       tf.tidy(() => variable.assign(tf.tensor(saved[name].values, variable.shape)));
     }
   }
@@ -82,36 +78,9 @@ export class Learner {
     this.network.dispose();
   }
 
-  /** Each task's mean over the queries that have its target: cross-entropy for risks, squared error for forecasts. */
-  private loss(outputs: tf.Tensor, { targets, queries }: Batch): tf.Tensor {
-    const { potassiumWeight, forecastWeight } = this.recipe;
-    const width = targets.length / queries;
-    const taskOf = (at: number): number => Math.min(at % width, FIRST_FORECAST);
-    const counts = [0, 0, 0, 0, 0];
-    for (let at = 0; at < targets.length; at++) if (!Number.isNaN(targets[at])) counts[taskOf(at)]++;
-    const weights = [1, potassiumWeight, potassiumWeight, 0, forecastWeight].map(
-      (weight, task) => weight / counts[task],
-    );
-
-    return withGradient([outputs], () => {
-      const values = outputs.dataSync();
-      const gradient = new Float32Array(values.length);
-      let loss = 0;
-      for (let at = 0; at < values.length; at++) {
-        const [x, target] = [values[at], targets[at]];
-        if (Number.isNaN(target)) continue;
-        const task = taskOf(at);
-        const isRisk = task < FIRST_FORECAST;
-        loss += weights[task] * (isRisk ? crossEntropy(x, target) : (x - target) ** 2 / 2);
-        gradient[at] = weights[task] * ((isRisk ? sigmoid(x) : x) - target);
-      }
-      return { value: tf.scalar(loss), gradients: (dy) => [tf.mul(tf.tensor(gradient, outputs.shape), dy)] };
-    });
+  private variables(): [string, tf.Variable][] {
+    return Object.entries({ ...this.network.weights, ...this.optimiser.variables() });
   }
-}
-
-export function crossEntropy(logit: number, target: number): number {
-  return Math.max(logit, 0) - logit * target + Math.log1p(Math.exp(-Math.abs(logit)));
 }
 
 function tensorsOf({ queries, ages, features }: Batch): [tf.Tensor, tf.Tensor] {

@@ -16,7 +16,7 @@ export const RAW_OUTPUTS: Manifest['outputs'] = { mortality: RAW, potassiumLow: 
 
 function calibrationTasks(risk: Risk, label: Recipe['label']): Task[] {
   if (risk !== 'mortality') return [potassiumTask(risk === 'potassiumLow' ? 'low' : 'high')];
-  return label === 'paper' ? [PAPER_TASK] : [6, 12, 24, 48, 96].map(mortalityAt);
+  return label === 'paper' ? [PAPER_TASK] : [12, 24, 48].map(mortalityAt);
 }
 
 /**

@@ -12,6 +12,10 @@ const recipeSchema = formSchema.extend({
   batchStays: z.int().min(1),
   learningRate: z.number().positive(),
   weightDecay: z.number().min(0),
+  /** How many times faster the readout learns than the cell. */
+  readoutPace: z.number().positive(),
+  /** The L1 pull on the summaries' weights, which lets each unit ignore most of them. */
+  summaryShrinkage: z.number().min(0),
   /** The periods start at exp(U(least, greatest)) hours. */
   logPeriods: z.tuple([z.number(), z.number()]),
   /** The phase gate's r, or where it starts. */
@@ -23,16 +27,14 @@ const recipeSchema = formSchema.extend({
   /** The weights in the loss of each potassium outcome, and of forecasting the next values. */
   potassiumWeight: z.number().min(0),
   forecastWeight: z.number().min(0),
-  /** The shares dropped at random: of events, of a stay's types, of the summaries' features, and of h. */
+  /** Potassium targets are softened over about this many mmol/L around each limit, as a result is no more exact. */
+  potassiumBlur: z.number().min(0),
+  /** The share of the mortality points that also train on the next potassium sample, however far off it is. */
+  earlyPotassiumShare: z.number().min(0).max(1),
+  /** The shares dropped at random: of events, of a stay's types, and of the summaries' features. */
   eventDropout: share,
   typeDropout: share,
   featureDropout: share,
-  stateDropout: share,
-  valueNoise: z.number().min(0),
-  readoutPace: z.number().positive(),
-  summaryShrinkage: z.number().min(0),
-  earlyPotassiumShare: share,
-  potassiumBlur: z.number().min(0),
   /** At how many points of a stay mortality is trained. */
   mortalityPoints: z.int().min(1),
   /** `hospital` is death in hospital, from any point. `paper` is the outcome 24 hours after the last event used. */
@@ -56,10 +58,11 @@ export const DEFAULT_RECIPE: Recipe = {
   filter: 'sparse',
   phase: 'learned',
   summarised: 96,
-  hidden: 64,
+  stateUnits: 32,
+  summaryUnits: 96,
   rectified: true,
   paceHours: 0.5,
-  epochs: 6,
+  epochs: 8,
   patience: 3,
   batchStays: 32,
   learningRate: 0.003,
@@ -67,16 +70,14 @@ export const DEFAULT_RECIPE: Recipe = {
   logPeriods: [1, 4],
   openShare: 0.6,
   leak: 0,
-  filterPenalty: 0.05,
-  potassiumWeight: 1,
+  filterPenalty: 0.06,
+  potassiumWeight: 1.5,
   forecastWeight: 1,
-  eventDropout: 0.15,
+  eventDropout: 0.1,
   typeDropout: 0,
   featureDropout: 0.4,
-  stateDropout: 0,
-  valueNoise: 0,
   readoutPace: 3,
-  summaryShrinkage: 0.1,
+  summaryShrinkage: 0.06,
   earlyPotassiumShare: 0.15,
   potassiumBlur: 0.1,
   mortalityPoints: 8,

@@ -1,0 +1,148 @@
+import type { ClinicalMessage, RiskScore } from '../../../schemas/records';
+import { createStages } from '../../../services/cli/stages';
+import { clinicalEvent } from '../../../shared/events/event';
+import { at, event, message, PATIENT, replay, runStored, stageNamed, vitals } from '../../scoring';
+
+const helstm = stageNamed('helstm');
+const scoresOf = (...messages: ClinicalMessage[]) => replay(messages, [helstm]).scores;
+const lastOf = (...messages: ClinicalMessage[]) => replay(messages, [helstm]).last;
+const charted = (hours: number) => message(hours, ...vitals(hours));
+const moved = (type: string, hours: number, stay: string | null = 'v1', unit?: string) =>
+  message(hours, event(type, { category: unit ?? null, text: unit ? 'B2' : null }, hours, { stay }));
+
+describe('hour zero', () => {
+  test("is the stay's first event, until a late admission moves it and rebuilds the stay", () => {
+    const entry = event('icu-admission', {}, 0, { stay: 'v1' });
+    const late = scoresOf(charted(3), charted(5), message(6, entry));
+    expect(late.map(({ hours, stay }) => [hours, stay])).toEqual([
+      [0, 'p1/2024-03-01'],
+      [2, 'p1/2024-03-01'],
+      [5, 'v1'],
+    ]);
+    expect(late[2].vector).toEqual(lastOf(message(0, entry), charted(3), charted(5)).vector);
+  });
+
+  test('holds through a short absence from intensive care, and starts anew after a long one', () => {
+    const away = (back: number) =>
+      lastOf(
+        moved('location', 0, 'v1', 'MICU'),
+        moved('location', 5, 'v1', 'Theatre'),
+        moved('location', back, 'v1', 'SICU'),
+        charted(back + 1),
+      );
+    expect([away(9).hours, away(60).hours]).toEqual([10, 1]);
+  });
+});
+
+describe('a patient is not scored', () => {
+  const unscored = (status: string) => ({
+    status,
+    mortality: null,
+    potassiumLow: null,
+    potassiumHigh: null,
+    bands: null,
+  });
+
+  test('with too little data', () => {
+    expect(lastOf(moved('icu-admission', 0), message(1, event('heart-rate', 80, 1)))).toMatchObject(
+      unscored('too_little_data'),
+    );
+  });
+
+  test('on laboratory results alone, unless known to be in intensive care', () => {
+    const labs = message(1, ...['sodium', 'bun', 'glucose'].map((type) => event(type, 130, 1)));
+    expect(lastOf(labs)).toMatchObject(unscored('too_little_data'));
+    expect(lastOf(moved('icu-admission', 0), labs).status).toBe('scored');
+  });
+
+  test('as a child, by age or by date of birth', () => {
+    const born = (years: number) =>
+      message(0, clinicalEvent('birth', {}, Date.UTC(2024 - years, 2, 2), { id: 'birth' }));
+    expect(lastOf(message(0, event('age', 7, 0)), charted(1))).toMatchObject(unscored('child'));
+    expect(lastOf(born(18), charted(1))).toMatchObject(unscored('child'));
+    expect(lastOf(born(61), charted(1)).mortality).toBe(lastOf(message(1, event('age', 60, 1)), charted(1)).mortality);
+  });
+
+  test('in a unit that is not configured as an ICU', () => {
+    const messages = [moved('location', 0, 'v1', '4 West'), charted(1)];
+    expect(lastOf(...messages)).toMatchObject({ ...unscored('outside_icu'), unit: '4 West', bed: 'B2' });
+    expect(replay(messages, createStages({ icuUnits: ['4 west'] }, ['helstm'])).last.status).toBe('scored');
+  });
+
+  test.each(['discharge', 'death'])('after %s, whatever results follow', (type) => {
+    const scores = scoresOf(charted(0), charted(50), moved(type, 51, null), charted(53));
+    expect(scores.map(({ status, stay }) => [status, stay])).toEqual(
+      ['scored', 'scored', 'ended', 'ended'].map((status) => [status, 'p1/2024-03-01']),
+    );
+  });
+});
+
+test('a cancelled discharge takes the stay up again', () => {
+  const discharge = event('discharge', {}, 2, { stay: 'v1', id: 'd' });
+  const start = [moved('icu-admission', 0), charted(1)];
+  const resumed = lastOf(
+    ...start,
+    message(2, discharge),
+    message(3, { ...discharge, status: 'withdrawn' }),
+    charted(4),
+  );
+  expect(resumed.vector).toEqual(lastOf(...start, charted(4)).vector);
+});
+
+test.each([
+  ['visit ids', ['v1', 'v2'], ['v1', 'v2']],
+  ['time', [null, null], ['p1/2024-03-01', 'p1/2024-03-01/2']],
+])('a readmission is a stay of its own, by %s', (_, [first, second], names) => {
+  const again = [moved('icu-admission', 5, second), charted(6)];
+  const scores = scoresOf(moved('icu-admission', 0, first), charted(1), moved('discharge', 2, first), ...again);
+  expect([...new Set(scores.map(({ stay }) => stay))]).toEqual(names);
+  expect(scores.at(-1)?.vector).toEqual(lastOf(...again).vector);
+});
+
+test("another visit's results neither join an ICU stay nor take its vitals", () => {
+  const visit = message(2, event('lactate', 9, 2, { stay: 'clinic' }));
+  const start = [moved('icu-admission', 0), charted(1)];
+  expect(lastOf(...start, visit, charted(3))).toMatchObject({
+    ...lastOf(...start, charted(3)),
+    otherStays: ['clinic'],
+  });
+});
+
+describe('a week after its end', () => {
+  const stay = [moved('icu-admission', 0), charted(1), moved('discharge', 2)];
+
+  test('a stay is not amended, and a kept state acts as a deleted one', () => {
+    const later = [message(200, ...vitals(1.5)), charted(201)];
+    const kept = runStored<RiskScore>(helstm, [...stay, ...later], () => 'save');
+    expect(kept.outputs.slice(stay.length)).toEqual(scoresOf(...later));
+    expect(kept.outputs.slice(stay.length).map(({ status }) => status)).toEqual(['too_late', 'scored']);
+    expect(kept.stored.log.includes('v1')).toBe(false);
+  });
+
+  test('its state may be deleted, unlike that of a patient who is still in', () => {
+    const settled = (messages: ClinicalMessage[]) => runStored(helstm, messages, () => 'no').state.isSettled();
+    expect([settled(stay), settled(stay.slice(0, 2))]).toEqual([true, false]);
+  });
+});
+
+test('a long stay keeps a compact log, takes a result a week late, and needs the log only for that', () => {
+  const stay = [moved('icu-admission', 0), ...Array.from({ length: 600 }, (_, step) => charted(step / 2))];
+  const result = event('lactate', 7, 100);
+  const { outputs, stored, reloads } = runStored<RiskScore>(helstm, [...stay, message(300, result)], (index) =>
+    index % 20 ? 'no' : 'save',
+  );
+  expect(outputs.at(-1)?.vector).toEqual(lastOf(message(100, result), ...stay).vector);
+  expect(reloads).toBe(1);
+  expect(stored.log.length).toBeLessThan(12 * 1800);
+});
+
+test('scores say when history may have been lost, but not for a later stay', () => {
+  const state = helstm.open(PATIENT);
+  const lost: boolean[] = [];
+  state.markHistoryLost?.();
+  for (const each of [charted(1), moved('discharge', 2, null), moved('icu-admission', 40, 'v2')]) {
+    state.step(each, (score) => lost.push((score as RiskScore).historyLost));
+  }
+  expect(lost).toEqual([true, true, false]);
+  expect(lastOf(charted(1))).toMatchObject({ historyLost: false, time: at(1) });
+});
