@@ -8,7 +8,7 @@ const MAX_HEADER_BYTES = 8192;
 /** After a byte-order mark or blank lines: the name, the field separator and the encoding characters. */
 const HEADER = /^(?:\xef\xbb\xbf)?[\s\0]*(MSH([!-/:-@[-`{-~])([!-/:-@[-`{-~]{2,6}?)\2[^\r\n]*)/;
 /** Some senders end only some of their segments with CR. */
-const LF_BEFORE_SEGMENT = /\n+(?=(?:MSH|EVN|PID|PV1|MRG|ORC|OBR|OBX|NTE|SPM)\|)/;
+const LF_BEFORE_SEGMENT = /\n(?=(?:MSH|EVN|PID|PV1|MRG|ORC|OBR|OBX|NTE|SPM)\|)/;
 
 /** Table 0211's names, where they are not also the WHATWG's. */
 const CHARSETS = new Map([

@@ -18,6 +18,10 @@ describe('syntax', () => {
     expect(numbers(hl7(oru(`${obx({ 5: '4' })}\n${obx()}`)).events)).toEqual([4, 6.5]);
   });
 
+  test('a million blank lines inside a segment are read past', () => {
+    expect(numbers(hl7(oru(`ZZZ|${'\n'.repeat(1e6)}x`, obx())).events)).toEqual([6.5]);
+  });
+
   test('escapes are read once, after splitting, and a stray backslash is data', () => {
     expect(commentOf('a\\F\\\\S\\b\\E\\F\\E\\\\.br\\\\H\\c\\N\\\\X41\\')).toBe('a|^b\\F\\\ncA');
     expect(commentOf('C:\\lab\\T\\x')).toBe('C:\\lab&x');
