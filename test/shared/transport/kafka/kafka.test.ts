@@ -131,6 +131,7 @@ test('a joining member takes its share and fences the old owner, whose other cla
   await until(() => first.held().length === 1);
   expect(first.claims).toHaveLength(2);
 
+  giveUp();
   await second.membership.leave();
   expect(await until(() => first.claims[2])).toMatchObject({ partition: heir.partition, committed: 9 });
 });
