@@ -1,14 +1,15 @@
 import type { Risk, RiskScore } from '../../schemas/records';
-import { AGE, POTASSIUM, SEX } from '../events/event';
+import { AGE, SEX } from '../events/event';
 import { RISKS } from '../helstm/model';
 import type { PatientHistory } from '../history/history';
 import type { IcuTest } from '../stays/derive';
 import { stayOf } from '../stays/stay';
 import { HOUR_MS } from '../time';
+import { type Baselines, baselinesByKnown } from './baselines';
 import { potassiumResults, trueStays } from './truth';
 
 /** What a subscriber saw of a stay: a column for each quantity, with a row for each score. NaN stands for none. */
-export type Trace = Record<'known' | Risk | 'lastPotassium', Float32Array>;
+export type Trace = Record<'known' | Risk | keyof Baselines, Float32Array>;
 
 /** A stay's scores beside what really happened. Times are hours since hour zero. */
 export interface ObservedStay {
@@ -29,7 +30,7 @@ export function observe(patient: number, history: PatientHistory, scores: RiskSc
   const truths = trueStays(history, isIcu);
   const stays = truths.map(({ stay }) => stay);
   const owners = scores.map((score) => stayOf(stays, score.stay, score.time) ?? stayOf(stays, null, score.time));
-  const lastPotassium = newestPotassium(history);
+  const baselines = baselinesByKnown(history.messages);
 
   return truths.flatMap((truth) => {
     const { stay, died, outcomeTime } = truth;
@@ -48,7 +49,8 @@ export function observe(patient: number, history: PatientHistory, scores: RiskSc
           Risk,
           Float32Array
         >),
-        lastPotassium: column(({ known }) => lastPotassium.get(known)),
+        lastPotassium: column(({ known }) => baselines.get(known)?.lastPotassium),
+        news2: column(({ known }) => baselines.get(known)?.news2),
       },
       scoredUntil: hours(truth.scoredUntil),
       died,
@@ -59,20 +61,6 @@ export function observe(patient: number, history: PatientHistory, scores: RiskSc
       unit: descriptor('icu-type')?.category ?? own.findLast(({ status }) => status === 'scored')?.unit ?? null,
     };
   });
-}
-
-/** The newest potassium value that was known at each message's time. */
-function newestPotassium({ messages }: PatientHistory): Map<number, number> {
-  const byKnown = new Map<number, number>();
-  let newest = { time: -Infinity, value: NaN };
-  for (const { known, events } of messages) {
-    for (const { type, time, value, status } of events) {
-      if (type !== POTASSIUM || value.number === null || status === 'withdrawn' || time < newest.time) continue;
-      newest = { time, value: value.number };
-    }
-    byKnown.set(known, newest.value);
-  }
-  return byKnown;
 }
 
 /** The row of the newest score known at or before `hours`, or −1. */

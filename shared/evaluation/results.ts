@@ -22,7 +22,7 @@ export interface TaskResult {
   auroc: Estimate;
   ap: Estimate;
   calibration: Calibration & { brier: number; meanRisk: number; observedRate: number };
-  baseline?: Discrimination & { name: string };
+  baseline: Discrimination & { name: string };
 }
 
 export interface Results {
@@ -51,7 +51,7 @@ export function taskResult(task: Task, stays: readonly ObservedStay[]): TaskResu
       meanRisk: mean(cases.map(({ risk }) => risk)),
       observedRate: outcomes / cases.length,
     },
-    baseline: task.baseline && { name: task.baseline.name, ...discrimination(byFallingRisk(baseline)) },
+    baseline: { name: task.baseline.name, ...discrimination(byFallingRisk(baseline)) },
   };
 }
 

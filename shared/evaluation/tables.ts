@@ -9,9 +9,10 @@ export const RISK_TITLES: Record<Risk, string> = {
   potassiumHigh: 'Potassium high',
 };
 
-const fixed = (value: number, digits: number): string => (Number.isFinite(value) ? value.toFixed(digits) : '–');
-const percent = (share: number): string => (Number.isFinite(share) ? `${(100 * share).toFixed(1)}%` : '–');
-const interval = ({ value, low, high }: Estimate): string => `${fixed(value, 3)} (${fixed(low, 3)}–${fixed(high, 3)})`;
+export const fixed = (value: number, digits: number): string => (Number.isFinite(value) ? value.toFixed(digits) : '–');
+export const percent = (share: number): string => (Number.isFinite(share) ? `${(100 * share).toFixed(1)}%` : '–');
+export const interval = ({ value, low, high }: Estimate): string =>
+  `${fixed(value, 3)} (${fixed(low, 3)}–${fixed(high, 3)})`;
 
 /** The header and rows for the tasks. */
 export function taskRows({ tasks }: Results): string[][] {
@@ -26,7 +27,7 @@ export function taskRows({ tasks }: Results): string[][] {
       fixed(calibration.slope, 2),
       percent(calibration.meanRisk),
       percent(calibration.observedRate),
-      baseline ? `${fixed(baseline.auroc, 3)} (${baseline.name})` : '',
+      `${fixed(baseline.auroc, 3)} (${baseline.name})`,
     ]),
   ];
 }
@@ -34,7 +35,15 @@ export function taskRows({ tasks }: Results): string[][] {
 /** The header and rows for the alerts. */
 export function alertRows({ alerts }: Results): string[][] {
   return [
-    ['Alert', 'Resolve, warn, escalate', 'Flagged', 'Precision', 'A patient-day', 'A flagged stay', 'Median lead'],
+    [
+      'Alert',
+      'Resolve, warn, escalate',
+      'Flagged',
+      'Precision',
+      'Raises a patient-day',
+      'Raises a flagged stay',
+      'Median lead',
+    ],
     ...Object.entries(alerts).map(([risk, figures]) => [
       RISK_TITLES[risk as Risk],
       [figures.thresholds.resolve, figures.thresholds.warning, figures.thresholds.critical].join(','),

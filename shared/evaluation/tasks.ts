@@ -16,11 +16,13 @@ export interface Task {
   risk: Risk;
   questions: (stay: ObservedStay) => Question[];
   /** A simple rule to compare with: a higher number means a higher risk. */
-  baseline?: { name: string; score: (stay: ObservedStay, row: number) => number };
+  baseline: { name: string; score: (stay: ObservedStay, row: number) => number };
 }
 
 const LONG_LEAD_HOURS = 12;
 const WEEK_HOURS = 7 * 24;
+
+const NEWS2: Task['baseline'] = { name: 'NEWS2', score: ({ trace }, row) => trace.news2[row] };
 
 export function isAbnormal(direction: Direction, value: number): boolean {
   return direction === 'low' ? value < POTASSIUM_LOW : value > POTASSIUM_HIGH;
@@ -31,6 +33,7 @@ export function mortalityAt(hours: number): Task {
     name: `mortality-${hours}h`,
     title: `Mortality at ${hours} h`,
     risk: 'mortality',
+    baseline: NEWS2,
     questions: ({ trace, died, scoredUntil }) =>
       died === null || scoredUntil < hours ? [] : [{ row: rowAt(trace, hours), outcome: died }],
   };
@@ -40,6 +43,7 @@ export const PAPER_TASK: Task = {
   name: 'mortality-24h-ahead',
   title: 'Outcome 24 h after the last event used',
   risk: 'mortality',
+  baseline: NEWS2,
   questions: ({ trace, died, outcomeHours }) => {
     if (died === null || outcomeHours === null) return [];
     // A survivor has often left the ICU by then, and is judged by their last score there.
@@ -79,7 +83,7 @@ export function potassiumTask(direction: Direction, variant: Variant = VARIANTS[
         return newOnset && !wasNormal ? [] : { row, outcome: isAbnormal(direction, value) };
       }),
     baseline: {
-      name: 'last value',
+      name: 'Last value',
       score: ({ trace: { lastPotassium } }, row) => {
         const last = Number.isNaN(lastPotassium[row]) ? (POTASSIUM_LOW + POTASSIUM_HIGH) / 2 : lastPotassium[row];
         return direction === 'low' ? -last : last;
@@ -109,7 +113,7 @@ export function casesOf(
         continue;
       }
       cases.push({ group: stay.patient, risk, outcome });
-      if (task.baseline) baseline.push({ group: stay.patient, risk: task.baseline.score(stay, row), outcome });
+      baseline.push({ group: stay.patient, risk: task.baseline.score(stay, row), outcome });
     }
   }
   return { cases, baseline, unscored };
