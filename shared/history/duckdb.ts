@@ -13,7 +13,7 @@ export interface Scratch {
 
 /** Opens a database in a folder that only this user can read. The folder goes with `close`, an exit or a signal. */
 export async function openScratch(): Promise<Scratch> {
-  const folder = mkdtempSync(join(tmpdir(), 'vitalgate-'));
+  const folder = mkdtempSync(join(tmpdir(), `vitalgate-${process.pid}-`));
   const remove = (): void => {
     process.off('exit', remove);
     for (const signal of SIGNALS) process.off(signal, onSignal);
