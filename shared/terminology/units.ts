@@ -50,5 +50,5 @@ export function unitKey(unit: string): string {
 
 /** Tells `6.8 mmol/L` and `98.6 F` from `6.8 HEMOLYZED`. `20 KCl` is a dose, and so no result with a remark. */
 export function looksLikeUnit(text: string): boolean {
-  return KEYS.has(plain(text)) || /^(\S*\/\S+|kpa|cm|m|g|mg|meq|mmol|kcl)$/i.test(text);
+  return KEYS.has(plain(text)) || /^(\p{L}*\/\p{L}\S*|kpa|cm|m|g|mg|meq|mmol|kcl)$/iu.test(text);
 }
