@@ -9,6 +9,9 @@ interface Benchmark {
 
 const BENCHMARKS: Record<string, () => Promise<Benchmark>> = {
   recurrence: () => import('./recurrence'),
+  training: () => import('./training'),
+  accuracy: () => import('./accuracy'),
+  paper: () => import('./paper'),
   replay: () => import('./replay'),
   mimic: () => import('./mimic'),
   kafka: () => import('./kafka'),

@@ -7,7 +7,10 @@ import { freePorts } from '../infra/servers';
 export type Metric = (name: string) => Promise<number>;
 
 /** Runs `vitalgate serve` as a process of its own while `work` lasts. */
-export async function withServe<Result>(flags: string[], work: (metric: Metric) => Promise<Result>): Promise<Result> {
+export async function withServe<Result>(
+  flags: string[],
+  work: (metric: Metric, url: string) => Promise<Result>,
+): Promise<Result> {
   const [port] = await freePorts(1);
   const args = ['serve', ...flags, '--http-port', String(port), '--log-level', 'error'];
   const child = spawn(process.execPath, [require.resolve('../services/cli/main'), ...args], { stdio: 'inherit' });
@@ -18,7 +21,7 @@ export async function withServe<Result>(flags: string[], work: (metric: Metric) 
       const response = await fetch(`http://127.0.0.1:${port}/metrics`).catch(() => undefined);
       const samples = ((await response?.text()) ?? '').matchAll(new RegExp(`^${name}\\b\\S* (\\S+)$`, 'gm'));
       return [...samples].reduce((sum, [, value]) => sum + Number(value), 0);
-    });
+    }, `http://127.0.0.1:${port}`);
   } finally {
     child.kill();
     await exited;

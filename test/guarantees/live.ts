@@ -7,7 +7,7 @@ import { createStages } from '../../services/cli/stages';
 import { isOpen } from '../../shared/alerts/ledger';
 import { checkMessage } from '../../shared/events/check';
 import { chain } from '../../shared/stage/chain';
-import { afterTest, read, until } from '../logs';
+import { afterTest, read, temporaryFolder, until } from '../logs';
 
 export const OUTPUTS = ['risk-scores', 'alerts.mortality', 'alerts.potassium'];
 export const START = Date.UTC(2024, 0, 1);
@@ -36,8 +36,11 @@ export function launchNode(...args) {
   return running;
 }
 
+/** On Kafka, the dashboard would otherwise write in the working directory. */
+const dashboardFolder = ({ kafka }) => kafka && { dashboardData: temporaryFolder() };
+
 export function launchServe(options, ...services) {
-  const server = launch('serve', ...services, ...flags({ httpPort: 0, ...options }));
+  const server = launch('serve', ...services, ...flags({ httpPort: 0, ...dashboardFolder(options), ...options }));
   server.url = () =>
     until(() => {
       if (server.child.exitCode !== null) throw new Error(`serve ended: ${server.stderr}`);
@@ -86,7 +89,7 @@ export async function expectPublished(log, expected, stop) {
 
 /** Starts `serve` in this process. */
 export async function startServe(options, ...services) {
-  const server = await serve({ httpPort: 0, logLevel: 'silent', ...options }, services);
+  const server = await serve({ httpPort: 0, logLevel: 'silent', ...dashboardFolder(options), ...options }, services);
   afterTest(() => server.stop());
   return server;
 }
