@@ -43,6 +43,8 @@ export const SCORE_LIMIT = 3;
 
 export const SUMMARY_FLOATS = 12;
 export const SUMMARY_FEATURES = 32;
+/** A bit for each feature that tells of the newest value alone: it and its two hinges, and the four that fade. */
+export const NEWEST_FEATURES = 0xf0000111;
 
 /** The readout sees a stay's age up to this, the longest that public data with outcomes covers well. */
 export const AGE_LIMIT_HOURS = 48;

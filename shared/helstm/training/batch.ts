@@ -2,7 +2,7 @@ import { sigmoid } from '../../evaluation/metrics';
 import { POTASSIUM_HIGH, POTASSIUM_LEAD_HOURS, POTASSIUM_LOW } from '../../evaluation/truth';
 import type { Random } from '../../random';
 import { type Dimensions, Kernel } from '../kernel';
-import { AGE_LIMIT_HOURS, EVENT_FLOATS, QUEUE_EVENTS, SUMMARY_FEATURES } from '../layout';
+import { AGE_LIMIT_HOURS, EVENT_FLOATS, NEWEST_FEATURES, QUEUE_EVENTS, SUMMARY_FEATURES } from '../layout';
 import type { Sequence } from '../network/recurrence';
 import { FIRST_FORECAST } from '../network/weights';
 import type { Input, Vocabulary } from '../vocabulary';
@@ -167,16 +167,16 @@ export class Batcher {
   }
 }
 
-/** Inverted dropout. Each draw of 32 bits decides four features. */
+/**
+ * Inverted dropout, with a byte of each draw for a feature. It spares those of an input's newest value. In a short stay
+ * the means and extremes can stand in for that value, and a model that is taught to let them fails on a long one.
+ */
 function dropFeatures(features: Float32Array, { featureDropout, random }: Perturbation): void {
   const dropped = Math.round(featureDropout * 256);
   const scales = Float32Array.from({ length: 256 }, (_, byte) => (byte < dropped ? 0 : 256 / (256 - dropped)));
-  for (let at = 0; at < features.length; at += 4) {
-    const bits = random.bits();
-    features[at] *= scales[bits & 255];
-    features[at + 1] *= scales[(bits >>> 8) & 255];
-    features[at + 2] *= scales[(bits >>> 16) & 255];
-    features[at + 3] *= scales[bits >>> 24];
+  for (let at = 0, bits = 0; at < features.length; at++, bits >>>= 8) {
+    if (at % 4 === 0) bits = random.bits();
+    if (((NEWEST_FEATURES >>> (at % SUMMARY_FEATURES)) & 1) === 0) features[at] *= scales[bits & 255];
   }
 }
 

@@ -88,14 +88,16 @@ export function fit(job: Job, listener: FitListener): Fitted {
     const started = performance.now();
     // Each epoch has its own stream of numbers, so that a resumed run ends where an unbroken one would.
     const random = new Random(job.seed * 1000 + epoch);
-    const trainingLoss = pass(random.shuffled(training), random, true, (batch, share) => {
+    const trainingLoss = pass(draw(training, recipe, random), random, true, (batch, share) => {
       listener.onBatch((epoch - 1 + share) / job.lastEpoch);
       return learner.learn(batch, recipe.learningRate * cosineSchedule((epoch - 1 + share) / recipe.epochs));
     });
     const validationLoss =
       validation.length === 0
         ? null
-        : Math.fround(pass(validation, new Random(0), false, (batch) => learner.assess(batch)));
+        : Math.fround(
+            pass(draw(validation, recipe, new Random(0)), new Random(0), false, (batch) => learner.assess(batch)),
+          );
     if (validationLoss === null ? Number.isFinite(trainingLoss) : validationLoss < best.loss) {
       best = { epoch, loss: validationLoss ?? Infinity, tensors: network.tensors() };
     }
@@ -104,4 +106,15 @@ export function fit(job: Job, listener: FitListener): Fitted {
   }
   learner.dispose();
   return best;
+}
+
+/** An epoch's stays, in random order. Of those with no outcome, the ones with more potassium results are likelier. */
+function draw(examples: Example[], { unlabelledRatio }: Recipe, random: Random): Example[] {
+  const labelled = examples.filter(({ died }) => died !== null);
+  const others = examples
+    .filter(({ died }) => died === null)
+    .map((example) => ({ example, ticket: random.uniform() ** (1 / (example.potassium.length + 0.1)) }))
+    .sort((a, b) => b.ticket - a.ticket)
+    .slice(0, labelled.length > 0 ? unlabelledRatio * labelled.length : Infinity);
+  return random.shuffled([...labelled, ...others.map(({ example }) => example)]);
 }

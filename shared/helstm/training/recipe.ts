@@ -35,6 +35,8 @@ const recipeSchema = formSchema.extend({
   eventDropout: share,
   typeDropout: share,
   featureDropout: share,
+  /** Stays with no outcome teach potassium and forecasts. An epoch draws at most this many for each stay with one. */
+  unlabelledRatio: z.number().min(0),
   /** At how many points of a stay mortality is trained. */
   mortalityPoints: z.int().min(1),
   /** `hospital` is death in hospital, from any point. `paper` is the outcome 24 hours after the last event used. */
@@ -73,13 +75,14 @@ export const DEFAULT_RECIPE: Recipe = {
   filterPenalty: 0.06,
   potassiumWeight: 1.5,
   forecastWeight: 1,
-  eventDropout: 0.1,
-  typeDropout: 0,
-  featureDropout: 0.4,
+  eventDropout: 0.05,
+  typeDropout: 0.08,
+  featureDropout: 0.5,
   readoutPace: 3,
   summaryShrinkage: 0.06,
   earlyPotassiumShare: 0.15,
   potassiumBlur: 0.1,
+  unlabelledRatio: 0.4,
   mortalityPoints: 8,
   label: 'hospital',
   leastStays: 5,
