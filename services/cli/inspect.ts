@@ -54,7 +54,8 @@ export async function inspect(paths: string[], options: InspectOptions): Promise
   if (options.json) {
     const totals = { patients, messages, events, modelInputs, markers, outcomes, deaths };
     const lists = { mapped, missing, unmapped: unmapped.slice(0, top), unknownUnits: units };
-    return console.log(JSON.stringify({ sources, ...totals, ...lists, starter: mappings }));
+    console.log(JSON.stringify({ sources, ...totals, ...lists, starter: mappings }));
+    return;
   }
 
   const day = (time: number): string => new Date(time).toISOString().slice(0, 10);

@@ -39,7 +39,10 @@ export class Intake {
   add(place: Place, patient: string, known: number, event: ClinicalEvent, fault: string | null = null): void {
     const { ledger } = this;
     const nobody = patientFault(patient);
-    if (nobody !== null) return ledger.reject(place, nobody);
+    if (nobody !== null) {
+      ledger.reject(place, nobody);
+      return;
+    }
     if (fault === null && isTime(known)) {
       const kept = ledger.admit(place, event, known);
       if (kept !== null) this.sorter.add(patient, known, kept);
@@ -53,7 +56,10 @@ export class Intake {
   /** For a row of several events, each known as it happens. */
   addAll(place: Place, patient: string, events: readonly ClinicalEvent[]): void {
     const nobody = patientFault(patient);
-    if (nobody !== null) return this.ledger.reject(place, nobody);
+    if (nobody !== null) {
+      this.ledger.reject(place, nobody);
+      return;
+    }
     for (const event of this.ledger.admitAll(place, events, Infinity)) this.sorter.add(patient, event.time, event);
   }
 }

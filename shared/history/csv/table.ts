@@ -20,7 +20,10 @@ export interface TableReader {
 function tableParser(file: string, reader: TableReader, ledger: Ledger): (text: string, last: boolean) => void {
   let parse: ((text: string, last: boolean) => void) | undefined;
   return (text, last) => {
-    if (parse) return parse(text, last);
+    if (parse) {
+      parse(text, last);
+      return;
+    }
     const header = findHeader(text, reader.required);
     if (header === null) throw new UserError(`${file}: no header with the columns ${reader.required.join(', ')}`);
     const { names } = header;

@@ -53,7 +53,10 @@ function wideRows({ offset, columns }: WideTable, { units }: EicuStays, intake: 
       const types = Object.entries(columns).map(([name, type]) => [column(name), type] as const);
       return (row) => {
         const unit = units.get(row.number(STAY));
-        if (unit === undefined) return intake.ledger.reject(row, stranger(row, STAY));
+        if (unit === undefined) {
+          intake.ledger.reject(row, stranger(row, STAY));
+          return;
+        }
         const time = unit.zero + row.number(OFFSET) * MINUTE_MS;
         const events: ClinicalEvent[] = [];
         for (const [at, type] of types)
@@ -78,14 +81,26 @@ function longRows(table: LongTable, { units }: EicuStays, intake: Intake, mappin
       const hasValues = table.number !== undefined || table.text !== undefined;
       return (row) => {
         const unit = units.get(row.number(STAY));
-        if (unit === undefined) return ledger.reject(row, stranger(row, STAY));
+        if (unit === undefined) {
+          ledger.reject(row, stranger(row, STAY));
+          return;
+        }
         const code = codeOf(row.text(NAME));
-        if (code.rule !== null) return ledger.skip(code.rule);
-        if (row.text(CANCELLED) === 'Yes') return ledger.skip('cancelled');
+        if (code.rule !== null) {
+          ledger.skip(code.rule);
+          return;
+        }
+        if (row.text(CANCELLED) === 'Yes') {
+          ledger.skip('cancelled');
+          return;
+        }
         const value = hasValues
           ? codeValue(code, row.number(NUMBER), row.text(TEXT), row.textOrNull(UNIT))
           : numberValue(code.constant);
-        if (value === null) return ledger.skip(NO_VALUE);
+        if (value === null) {
+          ledger.skip(NO_VALUE);
+          return;
+        }
         const time = unit.zero + row.number(OFFSET) * MINUTE_MS;
         const entered = row.isEmpty(ENTERED) ? time : unit.zero + row.number(ENTERED) * MINUTE_MS;
         const fault = row.fault === null ? null : `row: ${row.fault}`;

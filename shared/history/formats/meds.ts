@@ -85,7 +85,10 @@ function selectEvents(columns: ReadonlyMap<string, string>): string {
 function take(place: Place, row: MedsRow, code: MedsCode, intake: Intake, all: Map<string, Facts>): void {
   const [patient, time, , number, text, unit] = row;
   const { ledger } = intake;
-  if (code.rule !== null) return ledger.skip(code.rule);
+  if (code.rule !== null) {
+    ledger.skip(code.rule);
+    return;
+  }
   const { type, category } = code;
 
   if (type === SEX || type === BIRTH || type === RECORDED_DEATH) {
@@ -93,23 +96,35 @@ function take(place: Place, row: MedsRow, code: MedsCode, intake: Intake, all: M
     all.set(detached(patient), facts);
     if (type === SEX) {
       const checked = checkEvent(clinicalEvent(SEX, { category: category ?? text }, 0), 0);
-      if (checked instanceof Refusal) return ledger.reject(place, checked.reason);
+      if (checked instanceof Refusal) {
+        ledger.reject(place, checked.reason);
+        return;
+      }
       facts.sex = checked.value.category ?? undefined;
-    } else if (time === null || !isTime(time))
-      return ledger.reject(place, 'time: it is missing, or not between the years 1900 and 3000');
-    else facts[type === BIRTH ? 'birth' : 'death'] = time;
-    return ledger.use();
+    } else if (time === null || !isTime(time)) {
+      ledger.reject(place, 'time: it is missing, or not between the years 1900 and 3000');
+      return;
+    } else facts[type === BIRTH ? 'birth' : 'death'] = time;
+    ledger.use();
+    return;
   }
-  if (time === null && !code.isConcept) return ledger.skip('a fact with no time');
+  if (time === null && !code.isConcept) {
+    ledger.skip('a fact with no time');
+    return;
+  }
 
   const icuType = type === ICU_ADMISSION ? icuTypeOf(category ?? '') : null;
   if (icuType !== null && time !== null) {
-    return intake.addAll(place, patient, [
+    intake.addAll(place, patient, [
       clinicalEvent(type, {}, time),
       clinicalEvent('icu-type', { category: icuType }, time),
     ]);
+    return;
   }
   const value = codeValue(code, number ?? NaN, text, unit);
-  if (value === null && termOf(type)?.kind === 'quantity') return ledger.skip(NO_VALUE);
+  if (value === null && termOf(type)?.kind === 'quantity') {
+    ledger.skip(NO_VALUE);
+    return;
+  }
   intake.add(place, patient, time ?? NaN, plainEvent(type, value ?? { ...numberValue(null), category }, time ?? NaN));
 }

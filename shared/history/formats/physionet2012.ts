@@ -61,11 +61,18 @@ function readRecord(file: string, ledger: Ledger): Omit<PatientHistory, 'outcome
   const take = (row: Row, time: number, type: string, result: string): void => {
     if (type === 'RecordID' && result !== '') {
       patient = result;
-      return ledger.use();
+      ledger.use();
+      return;
     }
     const value = parseResult(result, null, row.delimiter !== ',');
-    if (value.number === -1) return ledger.skip('-1 stands for unknown');
-    if (type === '') return ledger.reject(row, 'Parameter: it has no name');
+    if (value.number === -1) {
+      ledger.skip('-1 stands for unknown');
+      return;
+    }
+    if (type === '') {
+      ledger.reject(row, 'Parameter: it has no name');
+      return;
+    }
     if (type === 'sex' && value.number !== null) value.category = SEXES[value.number] ?? null;
     const event: ClinicalEvent = { type, value, time, stay: null, id: null, status: 'final', issued: null };
     const kept = ledger.admit(row, event, time);
@@ -81,7 +88,10 @@ function readRecord(file: string, ledger: Ledger): Omit<PatientHistory, 'outcome
       return (row) => {
         const time = timeOf(row.text(TIME));
         const type = typeOf(row.text(PARAMETER));
-        if (row.fault === null && !Number.isNaN(time)) return take(row, time, type, row.text(VALUE));
+        if (row.fault === null && !Number.isNaN(time)) {
+          take(row, time, type, row.text(VALUE));
+          return;
+        }
         const reason =
           row.fault === null ? `Time: ${quoted(row.text(TIME))} is not hours:minutes` : `row: ${row.fault}`;
         const replacement = ledger.refuse(row, clinicalEvent(type, {}, time), time || latest, reason);

@@ -47,7 +47,10 @@ export async function* readPhysionet2019({ files, ledger }: Reading): AsyncGener
 
 /** A record's own file, or the records in an archive as it was downloaded. */
 async function* recordsIn(file: string): AsyncGenerator<[file: string, text: string]> {
-  if (!/\.(tar|tar\.gz|tgz)$/i.test(file)) return yield [file, await wholeText(bytesOf(file))];
+  if (!/\.(tar|tar\.gz|tgz)$/i.test(file)) {
+    yield [file, await wholeText(bytesOf(file))];
+    return;
+  }
   const archive = extract();
   const bytes = Readable.from(bytesOf(file)).on('error', (error) => archive.destroy(error));
   bytes.pipe(archive as unknown as NodeJS.WritableStream);

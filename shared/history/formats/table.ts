@@ -98,7 +98,10 @@ function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, readin
 
     // Bytes that are not UTF-8 all read as one character, which could make one patient of two.
     const nobody = patientFault(patient) ?? (patient.includes('\uFFFD') ? 'patient: it is not UTF-8' : null);
-    if (nobody !== null) return ledger.reject(row, nobody);
+    if (nobody !== null) {
+      ledger.reject(row, nobody);
+      return;
+    }
     let fault: string;
     if (row.fault !== null) fault = `row: ${row.fault}`;
     else if (typeof time === 'string') fault = `time: ${time}`;
@@ -112,8 +115,10 @@ function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, readin
       return;
     }
 
-    if (row.text(TIME).toLowerCase() === 'time' && type.toLowerCase() === 'type')
-      return ledger.skip('a repeated header');
+    if (row.text(TIME).toLowerCase() === 'time' && type.toLowerCase() === 'type') {
+      ledger.skip('a repeated header');
+      return;
+    }
     const bestKnown = [known, time].find((at): at is number => typeof at === 'number' && isTime(at)) ?? NaN;
     const replacement = ledger.refuse(row, event, bestKnown, fault);
     if (replacement !== null) sorter.add(patient, bestKnown, replacement);

@@ -26,7 +26,10 @@ export function applyFacts(patient: string, messages: ClinicalMessage[], facts: 
   let last: ClinicalEvent | undefined;
   for (const { events } of messages) {
     for (const event of events) {
-      if (event.type === DEATH) return ledger.skipUsed('a death that the discharge also gives');
+      if (event.type === DEATH) {
+        ledger.skipUsed('a death that the discharge also gives');
+        return;
+      }
       if (event.type === ADMISSION || event.type === DISCHARGE) last = event;
     }
   }

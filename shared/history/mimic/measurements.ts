@@ -57,7 +57,8 @@ export class MimicMeasurements {
       const typeOf = memoize((drug) => `drug/${drug.toLowerCase().replace(/\s+/g, ' ')}`);
       return (row) => {
         if (row.isEmpty(DRUG) || row.isEmpty(Math.max(START, DATE))) {
-          return this.intake.ledger.skip('a prescription with no drug or no start');
+          this.intake.ledger.skip('a prescription with no drug or no start');
+          return;
         }
         // MIMIC-III gives only the day, so the order is certain only by its end.
         const time = START >= 0 ? timeAt(row, START) : Date.parse(row.text(DATE).slice(0, 10)) + DAY_MS;
@@ -82,15 +83,28 @@ export class MimicMeasurements {
 
       return (row) => {
         const code = this.codeOf(row.number(ITEM));
-        if (code === null) return ledger.reject(row, `itemid: ${quoted(row.text(ITEM))} is not a number`);
-        if (code.rule !== null) return ledger.skip(code.rule);
+        if (code === null) {
+          ledger.reject(row, `itemid: ${quoted(row.text(ITEM))} is not a number`);
+          return;
+        }
+        if (code.rule !== null) {
+          ledger.skip(code.rule);
+          return;
+        }
         const value = valueOf(row, code);
         if (row.fault === null) {
-          if (row.number(ERROR) === 1) return ledger.skip('marked as an error');
-          if (row.number(CANCELLED) > 0 || (STATUS >= 0 && /^(rewritten|cancel)/i.test(row.text(STATUS)))) {
-            return ledger.skip('cancelled or rewritten');
+          if (row.number(ERROR) === 1) {
+            ledger.skip('marked as an error');
+            return;
           }
-          if (value === null) return ledger.skip(NO_VALUE);
+          if (row.number(CANCELLED) > 0 || (STATUS >= 0 && /^(rewritten|cancel)/i.test(row.text(STATUS)))) {
+            ledger.skip('cancelled or rewritten');
+            return;
+          }
+          if (value === null) {
+            ledger.skip(NO_VALUE);
+            return;
+          }
         }
         const time = timeAt(row, TIME);
         const stored = row.isEmpty(STORED) ? time : timeAt(row, STORED);

@@ -97,8 +97,14 @@ export class MimicStays {
       const UNIT = Math.max(column('careunit'), column('curr_careunit'));
       return (row) => {
         const { ledger } = this.intake;
-        if (row.isEmpty(VISIT)) return ledger.skip('an emergency visit with no admission');
-        if (row.text(KIND) === 'discharge') return ledger.skip('a discharge that the admission also gives');
+        if (row.isEmpty(VISIT)) {
+          ledger.skip('an emergency visit with no admission');
+          return;
+        }
+        if (row.text(KIND) === 'discharge') {
+          ledger.skip('a discharge that the admission also gives');
+          return;
+        }
         // MIMIC-III names only intensive care units.
         const value = { category: row.textOrNull(UNIT) ?? 'ward' };
         this.intake.addAll(row, row.text(SUBJECT), [
