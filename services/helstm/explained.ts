@@ -8,8 +8,6 @@ export interface Explained {
   band: Band;
 }
 
-const NONE: readonly Explained[] = [];
-
 /** Whether a score's band is one that raises or escalates an alert, and so needs reasons. */
 export function needsReasons(explained: readonly Explained[], { stay, bands }: RiskScore, risk: Risk): boolean {
   const band = bands?.[risk];
@@ -21,7 +19,7 @@ export function needsReasons(explained: readonly Explained[], { stay, bands }: R
 
 /** What has been explained once a score is published. It follows from published scores alone. */
 export function explainedAfter(explained: readonly Explained[], score: RiskScore): readonly Explained[] {
-  if (explained.length === 0 && score.reasons.length === 0) return NONE;
+  if (explained.length === 0 && score.reasons.length === 0) return explained;
   const holds = ({ stay, risk }: Explained): boolean => {
     if (stay !== score.stay) return score.otherStays.includes(stay);
     const band = score.bands?.[risk] ?? 'low';

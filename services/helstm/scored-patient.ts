@@ -10,6 +10,8 @@ import { findReasons, REASON_WINDOW_MS } from './reasons';
 import { blankScore, fillScore, type Scoring, whyNotScored } from './score';
 import { Track } from './track';
 
+type Emit = (score: RiskScore, forgettable: boolean) => void;
+
 /** One patient in the helstm stage: their record, and the model's run over each stay that is scored. */
 export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   private record: PatientRecord;
@@ -38,26 +40,25 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     if (head.anchor) this.tracks = [new Track(scoring.model, head.anchor.stay, head.anchor.checkpoint)];
   }
 
-  step(message: ClinicalMessage, emit: (score: RiskScore) => void): void {
+  step(message: ClinicalMessage, emit: Emit): void {
     const withdrawn: ClinicalEvent[] = [];
     const stay = this.applyRoutine(message, withdrawn);
-    if (stay) return emit(this.recall(this.score(stay, message, withdrawn)));
+    if (stay) return this.publish(this.score(stay, message, withdrawn), emit);
 
     const { touched, vanished, tooLate } = this.restructure(message, withdrawn);
-    for (const each of touched) emit(this.recall(this.score(each, message, withdrawn)));
+    for (const each of touched) this.publish(this.score(each, message, withdrawn), emit);
     // Any other score already tells, by `otherStays`, that these are gone or live on under its name.
     if (touched.length === 0)
-      for (const each of vanished) emit(this.recall(this.blank(each, message, 'ended', withdrawn)));
-    for (const each of tooLate) emit(this.recall(this.blank(each, message, 'too_late', [])));
+      for (const each of vanished) this.publish(this.blank(each, message, 'ended', withdrawn), emit);
+    for (const each of tooLate) this.publish(this.blank(each, message, 'too_late', []), emit);
   }
 
   catchUp(message: ClinicalMessage): void {
     if (!this.applyRoutine(message, [])) this.restructure(message, []);
   }
 
-  recall(score: RiskScore): RiskScore {
+  recall(score: RiskScore): void {
     this.explained = explainedAfter(this.explained, score);
-    return score;
   }
 
   needsLog(message: ClinicalMessage): boolean {
@@ -85,6 +86,12 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
 
   isSettled(): boolean {
     return this.record.stays.every((stay) => stay.ended !== null || !stay.admitted);
+  }
+
+  private publish(score: RiskScore, emit: Emit): void {
+    const before = this.explained;
+    this.recall(score);
+    emit(score, this.explained === before);
   }
 
   private applyRoutine(message: ClinicalMessage, withdrawn: ClinicalEvent[]): Stay | undefined {

@@ -110,11 +110,11 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
   let key = '';
   let entered = 0;
   let kept: AnyRecord[] | undefined;
-  function emit(output: AnyRecord): void {
+  function emit(output: AnyRecord, forgettable = false): void {
     const { outputs } = committer;
     const before = outputs.size;
     outputs.add(key, output, outputCodec, entered);
-    kept?.push(output);
+    if (!forgettable) kept?.push(output);
     if (outputs.size - before > MAX_VALUE_BYTES) throw new RangeError('its output is too large for the log');
   }
 
@@ -131,13 +131,14 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
     apply(state, record, timestamp, emitted) {
       const { outputs } = committer;
       const { count, size } = outputs;
+      const keptBefore = emitted?.length ?? 0;
       key = record.patient;
       entered = timestamp;
       kept = emitted;
       try {
         state.step(record, emit);
       } catch (error) {
-        if (emitted) emitted.length -= outputs.count - count;
+        if (emitted) emitted.length = keptBefore;
         outputs.count = count;
         outputs.size = size;
         throw error;

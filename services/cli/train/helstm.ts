@@ -83,19 +83,24 @@ export async function trainHelstm(paths: string[], options: TrainOptions): Promi
       icuUnits,
       (history, patient) => stages[folds[numberOf(history, patient)]],
     );
-    const outputs = settleOutputs(stays, recipe.label, budget);
+    // Where some stays have outcomes, they are the population that the model is calibrated to.
+    const labelled = stays.filter(({ died }) => died !== null);
+    const judged = labelled.length > 0 ? labelled : stays;
+    const outputs = settleOutputs(stays, judged, recipe.label, budget);
     if (RISKS.every((risk) => !outputs[risk])) {
       throw new UserError(
         'the data has too few deaths and abnormal potassium results, among new patients, to judge any risk',
       );
     }
-    const results = resultsOf(stays, Object.fromEntries(RISKS.map((risk) => [risk, outputs[risk]?.thresholds])));
+    const thresholds = Object.fromEntries(RISKS.map((risk) => [risk, outputs[risk]?.thresholds]));
+    const results = resultsOf(judged, thresholds);
+    const unlabelled = resultsOf(judged === stays ? [] : stays.filter(({ died }) => died === null), thresholds);
 
     writeModelFolder(out, HELSTM, { ...manifest, outputs }, networks.final.tensors);
     seen.write(out);
     const model = loadModel(out);
     const { epoch: epochs } = networks.final;
-    writeCard(out, modelCard({ model, base, histories, examples, recipe, seed, epochs, budget, results }));
+    writeCard(out, modelCard({ model, base, histories, examples, recipe, seed, epochs, budget, results, unlabelled }));
     removeCheckpoints(out);
     console.log(`Wrote ${model.id} to ${out}. In ${recipe.folds}-fold cross-validation:\n\n${resultTables(results)}`);
     for (const risk of RISKS)

@@ -19,6 +19,8 @@ export interface CardFacts {
   epochs: number;
   budget: Budget;
   results: Results;
+  /** For the stays with no outcome, where others have one. */
+  unlabelled: Results;
 }
 
 const INPUTS_LISTED = 100;
@@ -37,11 +39,12 @@ export function modelCard({
   epochs,
   budget,
   results,
+  unlabelled,
 }: CardFacts): string {
   const { inputs, outputs, population } = model.manifest;
   const count = (value: number): string => value.toLocaleString('en');
   const labelled = examples.filter(({ died }) => died !== null);
-  const lengths = examples.map(({ lastHours }) => lastHours);
+  const lengths = (labelled.length > 0 ? labelled : examples).map(({ lastHours }) => lastHours);
   const sources = new Set(
     histories.map(({ credit, format }) => credit ?? `A site's own data, in the ${format} format`),
   );
@@ -50,9 +53,14 @@ export function modelCard({
   const mortality =
     recipe.label === 'paper' ? 'death 24 hours from now, as against discharge then' : 'death in hospital';
 
+  const others = resultTables(unlabelled);
+  const otherFigures =
+    others &&
+    `\n\nThose figures are for the stays with an outcome. The others had no part in the calibration or the thresholds:\n\n${others}`;
+
   const limits = [
     'It is research software and no approved medical device. Check it on your own history with `vitalgate evaluate` before you rely on it.',
-    `It learned from stays whose data covers a median of ${quantile(lengths, 0.5).toFixed(0)} hours, and at most ${quantile(lengths, 1).toFixed(0)}. Later scores rest on summaries that forget, and on no outcome seen that late.`,
+    `It learned outcomes from stays whose data covers a median of ${quantile(lengths, 0.5).toFixed(0)} hours, and at most ${quantile(lengths, 1).toFixed(0)}. Later scores rest on summaries that forget, and on no outcome seen that late.`,
     ...(histories.some(({ format }) => format === 'physionet2012')
       ? [
           'PhysioNet 2012 has no stay under 48 hours, so early deaths and quick discharges are missing from it. It comes from one hospital, and gives no time of death and no time at which a result was reported.',
@@ -80,7 +88,7 @@ These come from ${recipe.folds}-fold cross-validation by patient: each stay is s
 
 ${resultTables(results)}
 
-The thresholds are for these raises a patient-day: ${RISKS.map((risk) => `${RISK_TITLES[risk].toLowerCase()} ${budget[risk]}`).join(', ')}.
+The thresholds are for these raises a patient-day: ${RISKS.map((risk) => `${RISK_TITLES[risk].toLowerCase()} ${budget[risk]}`).join(', ')}.${otherFigures}
 
 ## Limits
 

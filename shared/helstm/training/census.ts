@@ -1,5 +1,8 @@
 import { logit } from '../../evaluation/metrics';
+import { UNREADABLE_POTASSIUM } from '../../events/event';
 import type { Random } from '../../random';
+import { termOf } from '../../terminology/lookup';
+import { outcomeTest } from '../../terminology/outcome-codes';
 import { SCORE_LIMIT } from '../layout';
 import type { Input } from '../vocabulary';
 
@@ -11,7 +14,9 @@ interface Kind {
   type: string;
   category: string | null;
   events: number;
+  /** How many stays have it, and how many of those have an outcome. */
   stays: number;
+  labelledStays: number;
   lastStay: number;
   numbers: number;
   /** An even sample of its numbers. */
@@ -26,16 +31,29 @@ export class Census {
   constructor(private readonly random: Random) {}
 
   /** Counts one event of the stay numbered `stay`, and returns its kind's index. */
-  count(type: string, category: string | null, number: number | null, stay: number): number {
+  count(type: string, category: string | null, number: number | null, stay: number, labelled: boolean): number {
     const key = category === null ? type : `${type}\n${category}`;
     let index = this.indices.get(key);
     if (index === undefined) {
-      index = this.kinds.push({ type, category, events: 0, stays: 0, lastStay: -1, numbers: 0, sample: [] }) - 1;
+      index =
+        this.kinds.push({
+          type,
+          category,
+          events: 0,
+          stays: 0,
+          labelledStays: 0,
+          lastStay: -1,
+          numbers: 0,
+          sample: [],
+        }) - 1;
       this.indices.set(key, index);
     }
     const kind = this.kinds[index];
     kind.events++;
-    if (kind.lastStay !== stay) kind.stays++;
+    if (kind.lastStay !== stay) {
+      kind.stays++;
+      kind.labelledStays += Number(labelled);
+    }
     kind.lastStay = stay;
     if (number !== null) {
       const slot = kind.numbers++ < SAMPLE_VALUES ? kind.sample.length : this.random.below(kind.numbers);
@@ -44,11 +62,17 @@ export class Census {
     return index;
   }
 
-  /** The frequent kinds, those that most stays have first. */
+  /**
+   * The frequent kinds, those that most stays have first. Where any stays have an outcome, only they count, as nothing
+   * would teach the model what another kind means for mortality.
+   */
   inputs(leastStays: number, mostInputs: number): Input[] {
+    const counted = this.kinds.some(({ labelledStays }) => labelledStays > 0) ? 'labelledStays' : 'stays';
+    const isOutcome = outcomeTest();
     return this.kinds
-      .filter(({ stays }) => stays >= leastStays)
-      .sort((a, b) => b.stays - a.stays || b.events - a.events)
+      .filter(({ type, category }) => termOf(type) !== null || !(isOutcome(type) || isOutcome(category ?? '')))
+      .filter((kind) => kind.type !== UNREADABLE_POTASSIUM && kind[counted] >= leastStays)
+      .sort((a, b) => b[counted] - a[counted] || b.events - a.events)
       .slice(0, mostInputs)
       .map(({ type, category, events, numbers, sample }) => ({
         type,

@@ -20,13 +20,18 @@ function calibrationTasks(risk: Risk, label: Recipe['label']): Task[] {
 }
 
 /**
- * Calibrates each risk on validation stays that were scored with `RAW_OUTPUTS`, and picks its thresholds for the budget.
- * The stays' traces are left holding the calibrated risks.
+ * Calibrates each risk, and picks its thresholds for the budget, on those `judged` among validation stays that were
+ * scored with `RAW_OUTPUTS`. All the stays' traces are left holding the calibrated risks.
  */
-export function settleOutputs(stays: ObservedStay[], label: Recipe['label'], budget: Budget): Manifest['outputs'] {
+export function settleOutputs(
+  stays: ObservedStay[],
+  judged: ObservedStay[],
+  label: Recipe['label'],
+  budget: Budget,
+): Manifest['outputs'] {
   const outputs = { ...RAW_OUTPUTS };
   for (const risk of RISKS) {
-    const cases = calibrationTasks(risk, label).flatMap((task) => casesOf(task, stays).cases);
+    const cases = calibrationTasks(risk, label).flatMap((task) => casesOf(task, judged).cases);
     const patientsWith = (wanted: boolean): number =>
       new Set(cases.filter(({ outcome }) => outcome === wanted).map(({ group }) => group)).size;
     if (Math.min(patientsWith(true), patientsWith(false)) < LEAST_OUTCOMES) {
@@ -39,7 +44,7 @@ export function settleOutputs(stays: ObservedStay[], label: Recipe['label'], bud
     const slope = Number(Math.max(fitted.slope, 0.1).toFixed(4));
     const intercept = Number(fitted.intercept.toFixed(4));
     for (const { trace } of stays) trace[risk] = trace[risk].map((raw) => sigmoid(slope * logit(raw) + intercept));
-    outputs[risk] = { slope, intercept, thresholds: pickThresholds(risk, stays, budget[risk]) };
+    outputs[risk] = { slope, intercept, thresholds: pickThresholds(risk, judged, budget[risk]) };
   }
   return outputs;
 }
