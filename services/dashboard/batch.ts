@@ -14,7 +14,7 @@ export function toJson<Name extends Topic>(topic: Name, record: TopicRecords[Nam
 
 /** Records that are decoded and printed on demand, and once however many subscribers there are. */
 export class Batch<Name extends Topic = Topic> {
-  private readonly decoded: (TopicRecords[Name] | Undecodable | undefined)[] = [];
+  private readonly decoded: (TopicRecords[Name] | null | undefined)[] = [];
   private readonly lines: (string | null | undefined)[] = [];
 
   constructor(
@@ -27,8 +27,10 @@ export class Batch<Name extends Topic = Topic> {
 
   /** Null where the record cannot be read. */
   record(index: number): TopicRecords[Name] | null {
-    const record = (this.decoded[index] ??= this.codec.decode(this.records, index));
-    return record instanceof Undecodable ? null : record;
+    const known = this.decoded[index];
+    if (known !== undefined) return known;
+    const record = this.codec.decode(this.records, index);
+    return (this.decoded[index] = record instanceof Undecodable ? null : record);
   }
 
   /** The line that `tail` prints. Null where the record cannot be read, or holds a time that no date can show. */

@@ -27,7 +27,7 @@ export class BoardUpdates {
 
   /** Finds the rows that time alone has changed, as when a silence ends. */
   age(now: number): void {
-    if (this.boards.size === 0) return this.shown.clear();
+    if (this.boards.size === 0) this.shown.clear();
     for (const [patient, look] of this.shown) {
       const entry = this.ward.entries.get(patient);
       if (!entry || lookOf(entry, now) !== look) this.ward.changed.add(patient);

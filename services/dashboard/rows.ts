@@ -13,10 +13,11 @@ function mainStay({ stays }: Entry): StayEntry | undefined {
   return stays.toSorted((a, b) => scored(b) - scored(a) || b.score.time - a.score.time).at(0);
 }
 
-/** Where the patient lies now, as far as any topic says. */
+/** Where the patient lies now. After a stay its unit still answers for an alert, but its bed is someone else's. */
 export function placeOf(entry: Entry): Pick<Patient, 'unit' | 'bed'> {
-  const place = mainStay(entry)?.score ?? entry.alerts.at(-1)?.alert;
-  return { unit: place?.unit ?? null, bed: place?.bed ?? null };
+  const score = mainStay(entry)?.score;
+  const place = score ?? entry.alerts.at(-1)?.alert;
+  return { unit: place?.unit ?? null, bed: score && isOver(score) ? null : (place?.bed ?? null) };
 }
 
 function isShown({ alert, logged }: Tracked, now: number): boolean {

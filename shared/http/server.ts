@@ -1,5 +1,6 @@
 import { fastify, type FastifyError, type FastifyInstance } from 'fastify';
 import { readFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
@@ -41,6 +42,7 @@ export function createHttpServer(options: HttpOptions, { metrics, problems }: Pr
   // Fastify's own log is off, as it would hold addresses that name patients.
   const http = fastify({ ...(https && { https }), requestTimeout: REQUEST_TIMEOUT_MS }) as unknown as FastifyInstance;
   guard(http, access);
+  closeUnusedConnections(http, https ? 'secureConnection' : 'connection');
   http.addHook('onRequest', async (_, reply) => {
     reply.header('x-content-type-options', 'nosniff');
     reply.header('content-security-policy', "default-src 'self'; frame-ancestors 'none'");
@@ -60,6 +62,17 @@ export function createHttpServer(options: HttpOptions, { metrics, problems }: Pr
   });
   http.get('/metrics', open, async (_, reply) => reply.type(metrics.contentType).send(await metrics.metrics()));
   return http;
+}
+
+/** Browsers, and Node's own fetch, open connections ahead of need. Closing would wait for their first request. */
+function closeUnusedConnections(http: FastifyInstance, opened: string): void {
+  const unused = new Set<Socket>();
+  http.server.on(opened, (socket: Socket) => unused.add(socket.once('close', () => unused.delete(socket))));
+  http.server.on('request', ({ socket }) => unused.delete(socket));
+  http.addHook('preClose', (done) => {
+    for (const socket of unused) socket.destroy();
+    done();
+  });
 }
 
 /** Returns the server's address. */
