@@ -98,14 +98,16 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     const { record } = this;
     const stay = record.routineStay(message);
     if (!stay) return undefined;
+    const track = this.tracks.find((each) => each.stay === stay);
     let changed = Infinity;
     for (const event of message.events) {
       const time = record.add(event, message.known, withdrawn);
       if (time === Infinity) continue;
-      changed = Math.min(changed, time);
+      // An event with an id may have replaced one that the model read.
+      if (time < changed && (event.id !== null || track?.heeds(event))) changed = time;
       stay.newest = Math.max(stay.newest, time);
     }
-    for (const track of this.tracks) if (track.stay === stay && track.rewind(changed)) this.scoring.rewinds++;
+    if (track?.rewind(changed)) this.scoring.rewinds++;
     this.noteKnown(message);
     return stay;
   }

@@ -1,3 +1,4 @@
+import type { ClinicalEvent } from '../../schemas/records';
 import { HEART_RATE } from '../../shared/events/event';
 import { feedStart, modelHours } from '../../shared/helstm/feed';
 import type { Model } from '../../shared/helstm/model';
@@ -13,7 +14,10 @@ export interface Checkpoint {
   state: Float32Array;
 }
 
-const EVENTS_BETWEEN_CHECKPOINTS = 96;
+/** Events between checkpoints. They are taken more often once a stay has shown that its events come late. */
+const SPACING = 96;
+const SPACING_AFTER_REWIND = 16;
+const MOST_SPARE_STATES = 4;
 
 /** What `inputAt` gives for a row that the model does not read, or that belongs to another stay. */
 const NO_INPUT = -1;
@@ -25,6 +29,9 @@ export class Track {
   readonly start: number;
   private readonly head: Checkpoint;
   private isRewound = true;
+  private spacing = SPACING;
+  /** The states of dropped checkpoints, to use again. */
+  private readonly spareStates: Float32Array[] = [];
   /** Oldest first, and ever sparser with age. */
   private checkpoints: Checkpoint[];
 
@@ -39,11 +46,20 @@ export class Track {
     this.head = { through: this.start, measurements: 0, monitored: false, state };
   }
 
+  /** Whether an event can change what the model makes of the stay. */
+  heeds({ type, value }: ClinicalEvent): boolean {
+    return type === HEART_RATE || this.model.vocabulary.indexOf(type, value.category, value.number ?? NaN) >= 0;
+  }
+
   /** Forgets what rests on the events at `time` or later. Returns whether there was any. */
   rewind(time: number): boolean {
     const { checkpoints } = this;
-    while (checkpoints.length > 0 && checkpoints[checkpoints.length - 1].through >= time) checkpoints.pop();
+    for (let last = checkpoints.at(-1); last && last.through >= time; last = checkpoints.at(-1)) {
+      if (this.spareStates.length < MOST_SPARE_STATES) this.spareStates.push(last.state);
+      checkpoints.pop();
+    }
     if (this.isRewound || this.head.through < time) return false;
+    this.spacing = SPACING_AFTER_REWIND;
     return (this.isRewound = true);
   }
 
@@ -60,13 +76,12 @@ export class Track {
       this.isRewound = false;
     } else kernel.state.set(head.state);
 
-    let due =
-      (checkpoints.length > 0 ? checkpoints[checkpoints.length - 1].measurements : 0) + EVENTS_BETWEEN_CHECKPOINTS;
+    let due = (checkpoints.length > 0 ? checkpoints[checkpoints.length - 1].measurements : 0) + this.spacing;
     for (let row = timeline.after(head.through); row < timeline.length; row++) {
       const time = timeline.times[row];
       if (head.measurements >= due && time > head.through) {
         this.addCheckpoint();
-        due = head.measurements + EVENTS_BETWEEN_CHECKPOINTS;
+        due = head.measurements + this.spacing;
       }
       const input = this.feed(record, row);
       if (input === OTHER_STAY) continue;
@@ -137,7 +152,9 @@ export class Track {
       const next = checkpoints[index + 1].measurements;
       return next - checkpoints[index - 1].measurements <= head.measurements - next;
     });
-    const state = spare < 0 ? new Float32Array(kernel.state.length) : checkpoints.splice(spare, 1)[0].state;
+    const state =
+      (spare < 0 ? this.spareStates.pop() : checkpoints.splice(spare, 1)[0].state) ??
+      new Float32Array(kernel.state.length);
     state.set(kernel.state);
     checkpoints.push({ through: head.through, measurements: head.measurements, monitored: head.monitored, state });
   }
