@@ -21,6 +21,12 @@ interface Props {
   isRisk?: boolean;
 }
 
+/** Leaves room around steady values, so that noise does not look like a swing. */
+function rangeOf(_: uPlot, least: number, greatest: number): [number, number] {
+  const margin = Math.max(0.1 * (greatest - least), 0.08 * Math.abs(greatest) - (greatest - least) / 2) || 1;
+  return [least < 0 ? least - margin : Math.max(0, least - margin), greatest + margin];
+}
+
 function drawMarks({ ctx, bbox }: uPlot, positions: number[]): void {
   ctx.save();
   ctx.strokeStyle = '#b3261e';
@@ -57,7 +63,7 @@ export function Plot(props: Props): JSX.Element {
       legend: { show: false },
       padding: [8, 20, 0, 0],
       cursor: { y: false, drag: { x: false }, sync: { key: 'patient' } },
-      scales: { x: { range: () => latest.current.span }, y: isRisk ? { range: [0, 1] } : {} },
+      scales: { x: { range: () => latest.current.span }, y: { range: isRisk ? [0, 1] : rangeOf } },
       axes: [
         {
           ...AXIS,

@@ -112,7 +112,7 @@ export function StatusPage({ live, status }: { live: Live; status: Status }): JS
         <List
           title="Dead letters"
           columns={['Refused', 'Source', 'Patient', 'Why']}
-          note={`${counted(deadLetters.lastDay, 'message')} could not be used, whole or in part, in the last 24 hours.`}
+          note={`Messages refused, whole or in part, in the last 24 hours: ${deadLetters.lastDay}`}
           rows={deadLetters.newest.map(({ time, source, patient, reason }) => [
             dayAndTime(time),
             source,

@@ -39,7 +39,7 @@ export function percent(risk: number): string {
 }
 
 export function quantity(value: number, unit: string | null, bound = 'exact'): string {
-  return `${SIGNS[bound] ?? ''}${digits.format(value)} ${unit ?? ''}`.trim();
+  return `${SIGNS[bound] ?? ''}${digits.format(value)} ${unit?.replace('10^9', '×10⁹') ?? ''}`.trim();
 }
 
 export function valueOf({ value, unit, bound, text }: Reason): string {
