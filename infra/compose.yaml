@@ -26,6 +26,7 @@ services:
       <<: *settings
       VITALGATE_HOST: 0.0.0.0
       VITALGATE_ACCESS: /run/secrets/access
+      VITALGATE_TIME_ZONE: ${TIME_ZONE:?set it to the zone of your senders, such as Europe/Berlin}
       # Docker passes connections to a published port on from its network's gateway.
       VITALGATE_MLLP_ALLOW: ${MLLP_ALLOW:-172.29.75.1}
     secrets: [access]

@@ -18,5 +18,8 @@ configMapGenerator:
       - VITALGATE_REPLICATION_FACTOR=3
       - VITALGATE_HOST=0.0.0.0
       - VITALGATE_ACCESS=/etc/vitalgate/access.json
-      # MLLP stays closed until this names the senders, or VITALGATE_MLLP_CLIENT_CA their authority.
+      # Ingest does not start until the zone is your senders' own, such as Europe/Berlin,
+      - VITALGATE_TIME_ZONE=Your/Zone
+      # and until this names their addresses, or VITALGATE_MLLP_CLIENT_CA the authority of their certificates.
       - VITALGATE_MLLP_ALLOW=
+      - VITALGATE_MLLP_PORT=2575
