@@ -1,5 +1,5 @@
 import type { Bound, Value } from '../../schemas/records';
-import { looksLikeUnit } from '../terminology/units';
+import { leadingUnit, looksLikeUnit } from '../terminology/units';
 
 const BOUNDS: Readonly<Partial<Record<string, Bound>>> = {
   '<': 'below',
@@ -67,5 +67,6 @@ export function parseResult(result: string, unit: string | null = null, decimalC
   value.bound = BOUNDS[comparator.toLowerCase()] ?? 'exact';
   if (restIsUnit && value.unit === null) value.unit = rest;
   else if (rest !== '') value.text = rest;
+  value.unit ??= leadingUnit(rest);
   return value;
 }

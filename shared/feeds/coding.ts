@@ -23,7 +23,7 @@ const LOINC_CODE = /^\d{1,7}-\d$/;
 const BLOOD = /\b(blood|bloods|bld[a-z]?|serum|ser|serpl|plasma|plas)\b/i;
 /** HL7's table 0487, SNOMED's urine specimens, and plain words. */
 const OTHER_SPECIMEN =
-  /\b(ur|urc|urt|urns|urine|122575003|78014005|csf|stl|stool|fa?eces|flu|fluid|diaf|dialysate|plr|pleural|prt|peritoneal|asci\w+|swt|sweat|sal|saliva|gast|gastric|vitreous|bile)\b/i;
+  /\b(ur|urc|urt|urns|urine|122575003|78014005|csf|stl|stool|fa?eces|flu|fluid|diaf|dialysate|plr|pleural|prt|peritoneal|asci\w+|swt|sweat|sal|saliva|gast|gastric|vitreous|bile|effluent|\w*filtrate|drain|drainage|synovial|pericardial|amniotic)\b/i;
 /** Narrower, as "Fluids and electrolytes" and "Peritoneal dialysis panel" are tests of blood. */
 const OTHER_IN_NAME = /\b(ur|urine|urinary|urinalysis|csf|stool|fa?eces|fa?ecal|body fluid|dialysate)\b/i;
 
@@ -68,8 +68,9 @@ function nameOfOther(text: string, pattern: RegExp): string | undefined {
 }
 
 /** LOINC has potassium in many fluids, so a name must say "blood" to speak for a LOINC code that we do not know. */
-function namesPotassium({ code, label }: Coding): boolean {
-  return termOf(label)?.name === POTASSIUM && (!LOINC_CODE.test(code) || BLOOD.test(label));
+function namesPotassium({ code, system, label }: Coding): boolean {
+  const mayBeLoinc = LOINC_CODE.test(code) && /^(ln)?$|loinc|2\.16\.840\.1\.113883\.6\.1$/i.test(system);
+  return termOf(label)?.name === POTASSIUM && (!mayBeLoinc || BLOOD.test(label));
 }
 
 function inFluid(type: string, concept: string | undefined, fluid: string | undefined): string {

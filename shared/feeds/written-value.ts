@@ -4,7 +4,7 @@ import { parseResult } from '../events/result';
 import type { Term } from '../terminology/lookup';
 
 /** A longer text is prose, and no category that a model could learn. */
-const MAX_CATEGORY_LENGTH = 64;
+export const MAX_CATEGORY_LENGTH = 64;
 
 /** Reads a value that comes as text with no type of its own, such as a table's cell, in the same way for every feed. */
 export function writtenValue(text: string, unit: string | null, term: Term | null, decimalComma = false): Value {

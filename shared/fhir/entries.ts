@@ -55,15 +55,17 @@ function unpack(entry: Entry): Entry[] {
   );
 }
 
-/** A report may hold its results inside itself. Their ids mean something only there, so they get the report's too. */
+/** A report or a panel may hold its results inside itself. Their ids mean something only there, so they get its id too. */
 function withContained(entry: Entry): Entry[] {
   const { resource, path } = entry;
   const contained = objects(resource.contained);
   if (contained.length === 0) return [entry];
   const byId = new Map(contained.map((inner) => [`#${text(inner.id)}`, inner]));
   const resolve: Resolve = (reference) => byId.get(reference) ?? entry.resolve(reference);
+  const isReport = resource.resourceType === 'DiagnosticReport';
+  const members = new Set(objects(resource.hasMember).map(({ reference }) => text(reference)));
   const results = contained.flatMap((inner, index) => {
-    if (resource.resourceType !== 'DiagnosticReport' || inner.resourceType !== 'Observation') return [];
+    if (inner.resourceType !== 'Observation' || !(isReport || members.has(`#${text(inner.id)}`))) return [];
     const { subject, meta, status } = resource;
     const id = keyOf(resource) && `${keyOf(resource)}#${text(inner.id)}`;
     const retracted = status === 'entered-in-error' || status === 'cancelled';
@@ -72,7 +74,7 @@ function withContained(entry: Entry): Entry[] {
       { ...entry, resource: result, path: `${path}.contained[${index}]`, fullUrl: '', resolve, report: resource },
     ];
   });
-  return results.length > 0 ? results : [{ ...entry, resolve }];
+  return isReport && results.length > 0 ? results : [{ ...entry, resolve }, ...results];
 }
 
 /** `Type/id`, or empty for a resource without an id. */

@@ -1,5 +1,5 @@
 import { POTASSIUM } from '../events/event';
-import type { StandardCodes } from '../feeds/coding';
+import type { Coding, StandardCodes } from '../feeds/coding';
 import { mimicItem } from '../history/mimic/items';
 
 export const isMimicSystem = (system: string): boolean => /^https?:\/\/(fhir\.)?mimic\.mit\.edu\//.test(system);
@@ -8,7 +8,10 @@ export const isMimicSystem = (system: string): boolean => /^https?:\/\/(fhir\.)?
 export const mimicType: StandardCodes = ({ system, code }) => {
   if (!isMimicSystem(system) || !system.endsWith('items')) return undefined;
   const item = mimicItem(code);
-  // A charted copy would count its laboratory result twice, which only a potassium is worth.
+  // Live, a charted copy counts its laboratory result twice, which only a potassium is worth.
   const passes = item === undefined || item.constant !== undefined || (item.copy && item.concept !== POTASSIUM);
   return passes ? `mimic/${code}` : item.concept;
 };
+
+export const isChartCopy = ({ system, code }: Coding): boolean =>
+  isMimicSystem(system) && mimicItem(code)?.copy === true;

@@ -1,11 +1,9 @@
 import type { ClinicalEvent, Value } from '../../schemas/records';
 import { isTime, patientFault } from '../events/check';
 import { parseResult } from '../events/result';
+import { MAX_CATEGORY_LENGTH } from '../feeds/written-value';
 import type { Ledger, Place } from './ledger';
 import type { Sorter } from './sort/sorter';
-
-/** A longer text is prose, and no category that a model could learn. */
-export const MAX_CATEGORY_LENGTH = 64;
 
 export function plainEvent(type: string, value: Value, time: number): ClinicalEvent {
   return { type, value, time, stay: null, id: null, status: 'final', issued: null };

@@ -7,8 +7,8 @@ const MAX_SEGMENTS = 50_000;
 const MAX_HEADER_BYTES = 8192;
 /** After a byte-order mark or blank lines: the name, the field separator and the encoding characters. */
 const HEADER = /^(?:\xef\xbb\xbf)?[\s\0]*(MSH([!-/:-@[-`{-~])([!-/:-@[-`{-~]{2,6}?)\2[^\r\n]*)/;
-/** Some senders end only some of their segments with CR. */
-const LF_BEFORE_SEGMENT = /\n(?=(?:MSH|EVN|PID|PV1|MRG|ORC|OBR|OBX|NTE|SPM)\|)/;
+/** Some senders end only some of their segments with CR. A line of a note does not go on with two fields. */
+const LF_BEFORE_SEGMENT = /\n(?=(?:MSH|EVN|PID|PV1|MRG|ORC|OBR|OBX|NTE|SPM)\|[^|\n]*\|)/;
 
 /** Table 0211's names, where they are not also the WHATWG's. */
 const CHARSETS = new Map([
@@ -61,8 +61,7 @@ export function readSegments(
   const lines = text.split(/[\r\n]/.exec(text)?.[0] === '\n' ? /[\r\n]+/ : /\r[\r\n]*/, MAX_SEGMENTS + 1);
   const segments: Segment[] = [];
   for (const line of lines) {
-    const whole = line.startsWith('NTE') || !line.includes('\n');
-    for (const part of whole ? [line] : line.split(LF_BEFORE_SEGMENT, MAX_SEGMENTS)) {
+    for (const part of line.includes('\n') ? line.split(LF_BEFORE_SEGMENT, MAX_SEGMENTS) : [line]) {
       segments.push(new Segment(part.trim(), delimiters));
     }
     if (segments.length > MAX_SEGMENTS) return { where: 'MSH', what: `the message has over ${MAX_SEGMENTS} segments` };

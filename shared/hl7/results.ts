@@ -11,12 +11,17 @@ import type { Segment } from './segment';
 import { type Field, firstTime, timeOf } from './times';
 import { valueOf } from './value';
 
-/** Table 0085, and table 0123's codes for an OBX that leaves its status to the order. */
+/** Table 0085. A placeholder such as "pending" is preliminary, or it would outrank the preliminary number that follows. */
 const STATUSES = new Map<string, EventStatus>(
-  Object.entries({ final: 'FUVIONY', preliminary: 'PRS', corrected: 'CAB', withdrawn: 'DWX' }).flatMap(
+  Object.entries({ final: 'FUVY', preliminary: 'PRSION', corrected: 'CAB', withdrawn: 'DWX' }).flatMap(
     ([status, codes]) => Array.from(codes, (code) => [code, status as EventStatus] as const),
   ),
 );
+/** Where table 0123, which serves an OBX that leaves its status to the order, differs: A is "some results are in". */
+const ORDER_STATUSES = new Map([
+  ['A', 'P'],
+  ['M', 'C'],
+]);
 /** Documents, pointers and waveforms. */
 const ATTACHMENTS = new Set(['ED', 'RP', 'NA', 'MA', 'CD']);
 const FIELDS = new Map([
@@ -56,6 +61,7 @@ function factsOf({ orc, obr, specimens, notes }: Order, { clock, sent, evn }: Co
     [obr, 7],
     [specimens.at(0), 17],
   ];
+  const status = obr?.get(25).toUpperCase() ?? '';
   const hasSpecimen = specimens.length > 0 || Boolean(obr?.get(14) || obr?.get(15));
   return {
     key: number ? `${number}|${obr?.get(4) ?? ''}` : '',
@@ -64,7 +70,7 @@ function factsOf({ orc, obr, specimens, notes }: Order, { clock, sent, evn }: Co
     collected: hasSpecimen && specimens.length <= 1 ? timeOf(clock, ...drawn) : undefined,
     times: [...drawn, [evn, 6], [evn, 2]],
     issued: timeOf(clock, [obr, 22]) ?? sent ?? null,
-    status: obr?.get(25) ?? '',
+    status: ORDER_STATUSES.get(status) ?? status,
     comment: notes.join('\n').trim(),
   };
 }

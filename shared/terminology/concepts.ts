@@ -85,7 +85,10 @@ export const CONCEPTS: readonly Concept[] = [
   { name: 'base-excess', loinc: ['1925-7', '11555-0'], ...MONOVALENT, range: [-50, 50] },
 
   // Blood, serum or plasma. The same substance in another fluid is another concept.
-  { name: 'potassium', loinc: ['2823-3', '6298-4', '32713-0', '39789-3', '39790-1', '41656-0', '75940-7', '77142-8', '12812-4', '12813-2'], aliases: ['k'], ...MONOVALENT, range: [0.5, 25] },
+  { name: 'potassium', loinc: [
+    '2823-3', '6298-4', '32713-0', '39789-3', '39790-1', '41656-0', '77142-8', '12812-4', '12813-2', '51618-7', '29349-8',
+    '93998-3', '94007-2', '75940-7', '22760-3', '42569-4', '108797-2',
+  ], aliases: ['k'], ...MONOVALENT, range: [0.5, 25] },
   { name: 'sodium', loinc: ['2951-2', '2947-0', '32717-1'], aliases: ['na'], ...MONOVALENT, range: [80, 200] },
   { name: 'chloride', loinc: ['2075-0', '2069-3'], aliases: ['cl'], ...MONOVALENT, range: [50, 170] },
   { name: 'bicarbonate', loinc: ['1963-8', '1959-6', '1960-4', '2028-9'], aliases: ['hco3'], ...MONOVALENT, range: [1, 70] },

@@ -60,13 +60,23 @@ for (const name of [...MOVEMENTS, BIRTH, UNREADABLE_POTASSIUM]) {
 
 const POTASSIUM_WORD = /^(pott?ass?ium|kalium|k)$/;
 /** Words that leave a name meaning potassium in blood. `urine`, `chloride` and every other word do not. */
-const BLOOD_WORD =
-  /^(serum|ser|s|plasma|plas|p|serpl|blood|bld|whole|wb|arterial|venous|gas|abg|vbg|poc|lab|level|result|moles|volume|in|or|mmol|meq|l)$/;
+const BLOOD_WORDS = new Set(
+  [
+    'serum ser s plasma plas p serpl blood bld blda bldv bldc whole wb arterial art venous ven mixed capillary',
+    'gas abg vbg poc poct point of care bedside istat i stat lab predialysis postdialysis',
+    'level lvl result moles volume vol scnc in or mmol meq l',
+  ].flatMap((words) => words.split(' ')),
+);
 
 function namesBloodPotassium(type: string): boolean {
-  const words = type.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+  // "Dialysis" alone may name the dialysate.
+  const words =
+    type
+      .toLowerCase()
+      .replace(/\b(pre|post)\W(?=dialysis)/, '$1')
+      .match(/[\p{L}\d]+/gu) ?? [];
   const others = words.filter((word) => !POTASSIUM_WORD.test(word));
-  return others.length < words.length && others.every((word) => BLOOD_WORD.test(word));
+  return others.length < words.length && others.every((word) => BLOOD_WORDS.has(word));
 }
 
 const termBySpelling = memoize((type): Term | null => {

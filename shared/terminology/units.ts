@@ -17,8 +17,8 @@ const SPELLINGS: Readonly<Record<string, readonly string[]>> = {
   '%': ['percent'],
   mL: ['cc'],
   'L/min': ['lpm'],
-  kg: ['kgs'],
-  lb: ['lbs', 'lb_av'],
+  kg: ['kgs', 'kilogram', 'kilograms'],
+  lb: ['lbs', 'lb_av', 'pound', 'pounds'],
   oz: ['oz_av'],
   in: ['inch', 'inches', 'in_i'],
   s: ['sec', 'secs', 'seconds'],
@@ -51,4 +51,10 @@ export function unitKey(unit: string): string {
 /** Tells `6.8 mmol/L` and `98.6 F` from `6.8 HEMOLYZED`. `20 KCl` is a dose, and so no result with a remark. */
 export function looksLikeUnit(text: string): boolean {
   return KEYS.has(plain(text)) || /^(\p{L}*\/\p{L}\S*|kpa|cm|m|g|mg|meq|mmol|kcl)$/iu.test(text);
+}
+
+/** The concentration that a remark opens with, as in `mmol/L (fasting)`. `s/p dialysis` has none. */
+export function leadingUnit(remark: string): string | null {
+  const unit = /^\(?(\p{L}+\/\p{L}+)/u.exec(remark)?.[1] ?? '';
+  return KEYS.has(plain(unit)) ? unit : null;
 }

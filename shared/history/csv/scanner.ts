@@ -132,7 +132,15 @@ export class Row implements Place {
   /** NaN for an empty field, and for one that is no number. */
   number(column: number): number {
     const plain = plainNumber(this.source, this.start(column), this.end(column));
-    return !Number.isNaN(plain) || this.isEmpty(column) ? plain : Number(this.text(column));
+    if (!Number.isNaN(plain) || this.isEmpty(column)) return plain;
+    return Number(this.delimiter === ';' ? this.text(column).replace(',', '.') : this.text(column));
+  }
+
+  /** A database's numeric key. Where its column has gaps, pandas writes `7.0` for 7, and R writes `NA` in them. */
+  key(column: number): string {
+    const text = this.text(column);
+    if (text.endsWith('.0')) return text.slice(0, -2);
+    return text === 'NA' ? '' : text;
   }
 
   /** True when no field from `column` on holds anything. */

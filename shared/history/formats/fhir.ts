@@ -1,16 +1,17 @@
 import type { ClinicalEvent } from '../../../schemas/records';
-import { ADMISSION } from '../../events/event';
+import { ADMISSION, POTASSIUM } from '../../events/event';
 import { isObject, type Json, object, parseJson, text } from '../../feeds/json';
 import { Reading } from '../../feeds/reading';
 import { codingsOf } from '../../fhir/elements';
 import { entriesOf, keyOf, localReference, type Resolve } from '../../fhir/entries';
-import { isMimicSystem } from '../../fhir/mimic-codes';
+import { isChartCopy, isMimicSystem } from '../../fhir/mimic-codes';
 import { readEntry } from '../../fhir/read';
 import { isLifelong } from '../../stays/derive';
 import { DAY_MS } from '../../time';
 import { headOf, textOf } from '../files';
 import type { Reader } from '../format';
 import type { PatientHistory } from '../history';
+import { CHART_COPY, dropCopies } from '../mimic/reconcile';
 import { type Piece, piecesOf } from '../pieces';
 import { sortByPatient } from '../sort/sorter';
 import { HAS_OFFSET } from '../table-times';
@@ -43,7 +44,7 @@ export const readFhirFiles: Reader = async function* (reading) {
             readEntry(entry, settings, read);
             const place = { file, line: piece.line, raw: () => JSON.stringify(entry.resource) };
             for (const { patient, known, events } of account(read, place, ledger)) {
-              for (const event of events) sorter.add(patient, known, event);
+              for (const event of events) sorter.add(patient, known, markCopy(event, entry.resource));
             }
           }
         }
@@ -52,10 +53,17 @@ export const readFhirFiles: Reader = async function* (reading) {
     }
   });
   for await (const history of histories) {
+    dropCopies(history.messages, ledger);
     introduce(history);
     if (history.messages.length > 0) yield history;
   }
 };
+
+function markCopy(event: ClinicalEvent, { code }: Json): ClinicalEvent {
+  const isResult = event.type === POTASSIUM && event.value.number !== null && event.status === 'final';
+  if (isResult && codingsOf(code).some(isChartCopy)) event.value.category = CHART_COPY;
+  return event;
+}
 
 /** A file's JSON documents: each line of NDJSON, or else the whole of it. */
 async function* documentsOf(file: string): AsyncGenerator<Piece[]> {

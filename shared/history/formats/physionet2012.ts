@@ -59,9 +59,12 @@ function readRecord(file: string, ledger: Ledger): Omit<PatientHistory, 'outcome
   let latest = BASE_TIME;
 
   const take = (row: Row, time: number, type: string, result: string): void => {
-    if (type === 'RecordID' && result !== '') {
-      patient = result;
-      ledger.use();
+    if (type === 'RecordID') {
+      const id = /^(\d+)(\.0)?$/.exec(result)?.[1];
+      if (id === undefined)
+        ledger.reject(row, `RecordID: ${quoted(result)} is no whole number; the file's name is used`);
+      else ledger.use();
+      patient = id ?? patient;
       return;
     }
     const value = parseResult(result, null, row.delimiter !== ',');
@@ -135,7 +138,7 @@ class Outcomes {
     const reader: TableReader = {
       required: ['recordid', 'in-hospital_death'],
       rows: (column) => (row) => {
-        const stay = row.text(column('recordid'));
+        const stay = row.key(column('recordid'));
         const flag = row.number(column('in-hospital_death'));
         if (flag !== 0 && flag !== 1) throw new UserError(`${row.file}:${row.line}: In-hospital_death must be 0 or 1`);
         // Survival is in whole days, which is too coarse for a time of death.

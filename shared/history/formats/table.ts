@@ -1,16 +1,14 @@
-import type { ClinicalEvent, EventStatus, Value } from '../../../schemas/records';
+import type { ClinicalEvent, EventStatus } from '../../../schemas/records';
 import { UserError } from '../../errors';
 import { isTime, patientFault } from '../../events/check';
 import { quoted } from '../../events/check-value';
-import { MOVEMENTS } from '../../events/event';
-import { parseResult } from '../../events/result';
+import { writtenValue } from '../../feeds/written-value';
 import { memoize } from '../../memoize';
-import { type Term, termOf } from '../../terminology/lookup';
+import { termOf } from '../../terminology/lookup';
 import type { Row } from '../csv/scanner';
 import { type Columns, readTable } from '../csv/table';
 import { headOf } from '../files';
 import type { Reader, Reading } from '../format';
-import { MAX_CATEGORY_LENGTH } from '../intake';
 import { type Sorter, sortByPatient } from '../sort/sorter';
 import { HAS_OFFSET, type TimeReader, timeReader } from '../table-times';
 
@@ -68,18 +66,6 @@ function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, readin
     return { type: local === null && term !== null ? term.name : text, term };
   });
 
-  function valueOf(row: Row, term: Term | null): Value {
-    const value = parseResult(row.text(VALUE), row.textOrNull(UNIT), row.delimiter === ';');
-    if (term?.kind === 'quantity') return value;
-    const text = row.textOrNull(VALUE);
-    const bare = { number: null, unit: null, bound: 'exact' } as const;
-    if (term !== null) return MOVEMENTS.has(term.name) ? { ...bare, category: text, text: null } : value;
-    // Prose that happens to start with a number, such as "3 days of fever", is kept whole.
-    if (value.text === null || text === null) return value;
-    if (text.length > MAX_CATEGORY_LENGTH) return { ...bare, category: null, text };
-    return { ...value, category: value.number === null ? text : null, text };
-  }
-
   return (row) => {
     const patient = row.text(PATIENT);
     const { type, term } = typeOf(row.text(TYPE));
@@ -88,7 +74,7 @@ function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, readin
     const status = row.isEmpty(STATUS) ? 'final' : statusOf(row.text(STATUS));
     const event: ClinicalEvent = {
       type,
-      value: valueOf(row, term),
+      value: writtenValue(row.text(VALUE), row.textOrNull(UNIT), term, row.delimiter === ';'),
       time: typeof time === 'number' ? time : NaN,
       stay: row.textOrNull(STAY),
       id: row.textOrNull(ID),

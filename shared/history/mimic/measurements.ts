@@ -38,7 +38,10 @@ export class MimicMeasurements {
   readonly observations = this.table('charttime', (column) => {
     const [NUMBER, TEXT, UNIT, COMMENTS] = ['valuenum', 'value', 'valueuom', 'comments'].map(column);
     return (row, code) => {
-      const value = codeValue(code, row.number(NUMBER), row.text(TEXT), row.textOrNull(UNIT));
+      const number = row.number(NUMBER);
+      // A number that is spelled oddly must be read or refused as written, and not pass for no value.
+      const isOdd = Number.isNaN(number) && /\d/.test(row.text(NUMBER));
+      const value = codeValue(code, number, row.text(isOdd ? NUMBER : TEXT), row.textOrNull(UNIT));
       return code.type === POTASSIUM ? withComment(value, row.text(COMMENTS)) : value;
     };
   });
@@ -62,7 +65,7 @@ export class MimicMeasurements {
         }
         // MIMIC-III gives only the day, so the order is certain only by its end.
         const time = START >= 0 ? timeAt(row, START) : Date.parse(row.text(DATE).slice(0, 10)) + DAY_MS;
-        this.intake.add(row, row.text(SUBJECT), time, plainEvent(typeOf(row.text(DRUG)), numberValue(null), time));
+        this.intake.add(row, row.key(SUBJECT), time, plainEvent(typeOf(row.text(DRUG)), numberValue(null), time));
       };
     },
   };
@@ -112,7 +115,7 @@ export class MimicMeasurements {
         if (Number.isNaN(time)) fault ??= unreadable(row, timeColumn, TIME);
         if (Number.isNaN(stored)) fault ??= unreadable(row, 'storetime', STORED);
         const event = plainEvent(code.type, value ?? numberValue(null), time);
-        intake.add(row, row.text(SUBJECT), time > stored ? time : stored, event, fault);
+        intake.add(row, row.key(SUBJECT), time > stored ? time : stored, event, fault);
       };
     };
     return { required, rows, takesFaults: true };

@@ -40,7 +40,7 @@ export class MimicStays {
       );
       return (row) => {
         const birth = DOB >= 0 ? timeAt(row, DOB) : Date.UTC(row.number(YEAR), 0) - row.number(ANCHOR_AGE) * YEAR_MS;
-        this.people.set(detached(row.text(SUBJECT)), { sex: row.textOrNull(GENDER), birth });
+        this.people.set(detached(row.key(SUBJECT)), { sex: row.textOrNull(GENDER), birth });
         this.intake.ledger.use();
       };
     },
@@ -52,8 +52,8 @@ export class MimicStays {
       const [SUBJECT, VISIT, ADMITTED] = this.admissions.required.map(column);
       const [DISCHARGED, DIED, FLAG] = ['dischtime', 'deathtime', 'hospital_expire_flag'].map(column);
       return (row) => {
-        const patient = detached(row.text(SUBJECT));
-        const stay = detached(row.text(VISIT));
+        const patient = detached(row.key(SUBJECT));
+        const stay = detached(row.key(VISIT));
         const admitted = timeAt(row, ADMITTED);
         const recordedDeath = timeAt(row, DIED);
         const died = row.isEmpty(FLAG) ? !Number.isNaN(recordedDeath) : row.number(FLAG) === 1;
@@ -79,13 +79,13 @@ export class MimicStays {
     rows: (column) => {
       const [SUBJECT, VISIT, IN, OUT, UNIT] = [...this.icustays.required, 'outtime', 'first_careunit'].map(column);
       return (row) => {
-        const details = { stay: row.textOrNull(VISIT) };
+        const details = { stay: row.key(VISIT) || null };
         const entered = timeAt(row, IN);
         const category = icuTypeOf(row.text(UNIT));
         const events = [clinicalEvent(ICU_ADMISSION, {}, entered, details)];
         if (category !== null) events.push(clinicalEvent('icu-type', { category }, entered, details));
         if (!row.isEmpty(OUT)) events.push(clinicalEvent(ICU_DISCHARGE, {}, timeAt(row, OUT), details));
-        this.intake.addAll(row, row.text(SUBJECT), events);
+        this.intake.addAll(row, row.key(SUBJECT), events);
       };
     },
   };
@@ -97,7 +97,7 @@ export class MimicStays {
       const UNIT = Math.max(column('careunit'), column('curr_careunit'));
       return (row) => {
         const { ledger } = this.intake;
-        if (row.isEmpty(VISIT)) {
+        if (row.key(VISIT) === '') {
           ledger.skip('an emergency visit with no admission');
           return;
         }
@@ -107,8 +107,8 @@ export class MimicStays {
         }
         // MIMIC-III names only intensive care units.
         const value = { category: row.textOrNull(UNIT) ?? 'ward' };
-        this.intake.addAll(row, row.text(SUBJECT), [
-          clinicalEvent(LOCATION, value, timeAt(row, IN), { stay: row.text(VISIT) }),
+        this.intake.addAll(row, row.key(SUBJECT), [
+          clinicalEvent(LOCATION, value, timeAt(row, IN), { stay: row.key(VISIT) }),
         ]);
       };
     },

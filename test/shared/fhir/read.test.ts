@@ -88,6 +88,12 @@ describe('Observation', () => {
     expect(['50971', '50833'].map(typeOf)).toEqual(['potassium', 'mimic/50833']);
   });
 
+  test("a panel's contained members are read", () => {
+    const members = { contained: [observation()], hasMember: [{ reference: '#o1' }] };
+    const panel = observation({ id: 'p', code: loinc('24326-1'), valueQuantity: undefined, ...members });
+    expect(fhir(panel).events).toMatchObject([{ type: 'potassium', id: 'Observation/p#o1' }]);
+  });
+
   test("a result without a time has its report's, whether it is listed or contained", () => {
     const result = observation({ effectiveDateTime: undefined });
     const report = { resourceType: 'DiagnosticReport', id: 'r', effectiveDateTime: '2024-03-01T08:00:00Z' };

@@ -123,3 +123,24 @@ describe('files of FHIR resources', () => {
     ]);
   });
 });
+
+test('in MIMIC on FHIR, a charted potassium counts only where the laboratory has none', async () => {
+  const result = (id, table, code, value) =>
+    observation({
+      id,
+      code: { coding: [{ system: `http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-${table}`, code }] },
+      valueQuantity: { value, unit: 'mEq/L' },
+    });
+  const { messages, tally } = await open({
+    'Observation.ndjson': lines(
+      result('copy', 'chartevents-d-items', '227442', 6.5),
+      result('lab', 'd-labitems', '50971', 6.5),
+      result('alone', 'chartevents-d-items', '227442', 7),
+    ),
+  });
+  expect(messages.flatMap(({ events }) => events.map(({ id, value }) => [id, value.category]))).toEqual([
+    ['lab', null],
+    ['alone', null],
+  ]);
+  expect(tally).toMatchObject({ read: 3, used: 2 });
+});

@@ -126,3 +126,15 @@ test('stays get a capped age, a sex and an ICU type, and deaths are labelled by 
 test('two releases in one folder are not mixed', async () => {
   await expect(read({ 'a/labevents.csv': [LABS], 'b/labevents.csv': [LABS] })).rejects.toThrow(/the same table/);
 });
+
+test('tables that went through pandas, R or a spreadsheet keep their patients and numbers', async () => {
+  const { patients, events, values } = await read({
+    'admissions.csv': [ADMISSIONS, `1,20,${at('01:00')},,,0`],
+    'transfers.csv': ['subject_id,hadm_id,intime', `1.0,20.0,${at('02:00')}`, `1,NA,${at('00:30')}`],
+    'labevents.csv': [LABS.replaceAll(',', ';'), `1.0;;50971;${at('03:00')};;___;6,401;mEq/L;`],
+    'chartevents.csv': [CHART, `1,227442,${at('09:00')},,___,"2,5",,0`],
+  });
+  expect(patients.map(({ patient }) => patient)).toEqual(['1']);
+  expect(events.filter(({ type }) => type === 'location').map(({ stay }) => stay)).toEqual(['20']);
+  expect(values('potassium')).toEqual([6.401, 2.5]);
+});

@@ -36,6 +36,19 @@ test('PhysioNet 2012 is read by name, with its outcomes', async () => {
   expect((await readAll(join(folder, 'set-a/7.txt'))).patients[0].outcomes).toHaveLength(1);
 });
 
+test.each([
+  ['7.0', 0],
+  ['7.0E+00', 1],
+])('the RecordID %s still finds its outcome', async (id, rejected) => {
+  const { patients, tally } = await readAll(
+    folderOf({
+      '7.txt': ['Time,Parameter,Value', `00:00,RecordID,${id}`, '01:00,HR,80'],
+      'Outcomes-a.txt': ['RecordID,In-hospital_death', '7.0,1.0'],
+    }),
+  );
+  expect([patients[0].outcomes, tally.rejected]).toMatchObject([[{ stay: '7', died: true }], rejected]);
+});
+
 test('PhysioNet 2019 reads the same from its folder and its archive, and a bad cell costs no other', async () => {
   const folder = folderOf({
     'set/p1.psv': [

@@ -18,6 +18,10 @@ describe('syntax', () => {
     expect(numbers(hl7(oru(`${obx({ 5: '4' })}\n${obx()}`)).events)).toEqual([4, 6.5]);
   });
 
+  test('a result is not lost in a note that ends with LF', () => {
+    expect(numbers(hl7(oru(obx({ 5: '4' }), `NTE|1||called\n${obx()}`)).events)).toEqual([4, 6.5]);
+  });
+
   test('a million blank lines inside a segment are read past', () => {
     expect(numbers(hl7(oru(`ZZZ|${'\n'.repeat(1e6)}x`, obx())).events)).toEqual([6.5]);
   });

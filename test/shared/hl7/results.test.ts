@@ -36,6 +36,15 @@ describe('versions', () => {
     expect(numbers(standing(version('1000', { ...result, 14: '202403010950' }, order), corrected))).toEqual([4.5]);
   });
 
+  test.each([
+    ['I', { 11: 'I' }, {}],
+    ['N', { 11: 'N' }, {}],
+    ["the order's A", { 11: '' }, { 25: 'A' }],
+  ])('a placeholder with status %s gives way to a preliminary number', (_, result, order) => {
+    const pending = version('0930', { ...result, 2: 'ST', 5: 'PENDING' }, order);
+    expect(numbers(standing(pending, version('1000', { 11: 'P' })))).toEqual([6.5]);
+  });
+
   test('repeats within one order are separate results', () => {
     expect(numbers(standing(hl7(oru(obx({ 5: '4' }), obx()))))).toEqual([4, 6.5]);
   });
@@ -138,4 +147,23 @@ describe('codes', () => {
     ]);
     expect(events.map(({ type }) => type)).toEqual(['potassium', 'urine-potassium']);
   });
+});
+
+test.each([
+  '51618-7',
+  '29349-8',
+  '77^Potassium Lvl',
+  '77^Potassium SerPl-sCnc',
+  '77^POTASSIUM (POCT)',
+  '77^Potassium, i-STAT',
+  '77^Potassium Post-Dialysis',
+  '1234-5^Potassium^L',
+])('%s is potassium in blood', (code) => expect(typeOf(obr(), obx({ 3: code }))).toBe('potassium'));
+
+test.each([
+  ['77^Potassium, dialysis', ''],
+  ['2821-7^Potassium^LN', ''],
+  ['K', 'EFF^CRRT effluent'],
+])('%s with the specimen "%s" is not', (code, specimen) => {
+  expect(typeOf(obr(), obx({ 3: code }), `SPM|1|||${specimen}`)).not.toBe('potassium');
 });
