@@ -4,6 +4,9 @@ import { POTASSIUM } from '../../shared/events/event';
 import { type Finding, findingOf, type Limits } from './limits';
 
 const UNIT = 'mmol/L';
+/** An alert that outgrew the log's records could not be published. So only its newest reasons quote text, and briefly. */
+const MOST_QUOTES = 20;
+const MOST_QUOTED_CHARACTERS = 2000;
 const SIGNS: Record<Bound, string> = { exact: '', below: '<', at_most: '≤', above: '>', at_least: '≥' };
 
 /** What a decision rests on. */
@@ -11,10 +14,18 @@ export interface Situation {
   /** The standing potassium results, readable or not, oldest first. */
   results: ClinicalEvent[];
   limits: Limits;
-  /** Results that were known before this have been forgotten. */
-  since: number;
-  /** What every transition says of the patient and the message. */
-  context: Pick<Alert, 'patient' | 'stay' | 'known' | 'unit' | 'bed'>;
+  /** The versions on record, standing or not. A result that is in neither list was forgotten or lost, not withdrawn. */
+  versions: ClinicalEvent[];
+  patient: string;
+  known: number;
+  /** Where to find the patient, given a result's visit id. */
+  placeOf: (visit: string | null) => Pick<Alert, 'stay' | 'unit' | 'bed'>;
+}
+
+function clipped(text: string | null): string | null {
+  if (text === null || text.length <= MOST_QUOTED_CHARACTERS) return text;
+  // Half of a surrogate pair would not come back the same from storage.
+  return `${text.slice(0, MOST_QUOTED_CHARACTERS).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
 function reasonOf({ type, time, value: { number, bound, text, category } }: ClinicalEvent): Reason {
@@ -24,7 +35,7 @@ function reasonOf({ type, time, value: { number, bound, text, category } }: Clin
     value: number,
     unit: number === null ? null : UNIT,
     bound,
-    text: text ?? category,
+    text: clipped(text ?? category),
     effect: null,
   };
 }
@@ -44,12 +55,16 @@ function quote({ type, value, bound, text }: Reason): string {
  * of danger. It looks at the whole situation and not at the last message, so it also mends what a restart left undone.
  */
 export function* decide(danger: Direction | 'unreadable', situation: Situation, ledger: Ledger): Generator<Alert> {
-  const { results, limits, since, context } = situation;
+  const { results, versions, limits, patient, known } = situation;
   const direction = danger === 'unreadable' ? null : danger;
   const mine = (): Alert[] => ledger.alerts.filter((alert) => alert.direction === direction);
-  const standing = new Set(results.map((result) => keyOf(reasonOf(result))));
-  const stands = (alert: Alert): Reason[] =>
-    alert.reasons.filter((reason) => alert.known < since || standing.has(keyOf(reason)));
+  const keysOf = (events: ClinicalEvent[]): string[] => {
+    const times = new Set(mine().flatMap(({ reasons }) => reasons.map(({ time }) => time)));
+    return events.filter(({ time }) => times.has(time)).map((event) => keyOf(reasonOf(event)));
+  };
+  const fallen = new Set(keysOf(versions));
+  for (const key of keysOf(results)) fallen.delete(key);
+  const stands = (alert: Alert): Reason[] => alert.reasons.filter((reason) => !fallen.has(keyOf(reason)));
 
   // A danger ends with a later sample within the limits. An unreadable result ends with any later readable one.
   const ends = (finding: Finding): boolean =>
@@ -70,8 +85,9 @@ export function* decide(danger: Direction | 'unreadable', situation: Situation, 
     const open = mine().find(isOpen);
     const reasons = new Map([...(open ? stands(open) : []), ...owed.map(reasonOf)].map((each) => [keyOf(each), each]));
     const draft: Draft = {
-      ...context,
-      stay: newest.stay ?? context.stay,
+      patient,
+      known,
+      ...situation.placeOf(newest.stay),
       kind: 'potassium',
       severity: direction === null ? 'warning' : 'critical',
       basis: 'measured',
@@ -80,12 +96,13 @@ export function* decide(danger: Direction | 'unreadable', situation: Situation, 
       risk: null,
       summary: `${quote(reasonOf(newest))}${direction === null ? '' : `, which is critically ${direction}`}.`,
       model: 'critical-limits',
-      reasons: [...reasons.values()].sort((a, b) => b.time - a.time),
+      reasons: [...reasons.values()]
+        .sort((a, b) => b.time - a.time)
+        .map((reason, rank) => (rank < MOST_QUOTES ? reason : { ...reason, text: null })),
     };
     yield open ? ledger.revise(open, { ...draft, status: 'escalated' }) : ledger.raise(draft);
   }
 
-  const { known } = context;
   for (const alert of mine()) {
     const reasons = stands(alert);
     if (alert.status === 'retracted') continue;

@@ -60,13 +60,19 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
     this.catchUp(message);
     if (!this.undecided) return;
     this.undecided = false;
-    const { ledger, limits, since } = this;
-    ledger.forgetBefore(since);
+    const { ledger, limits } = this;
+    ledger.forgetBefore(this.since);
     const results = this.chart.timeline.events().filter(({ type }) => isResult(type));
+    const dangers = new Set([
+      ...results.map((result) => findingOf(result, limits)),
+      ...ledger.alerts.map(({ direction }) => direction ?? 'unreadable'),
+    ]);
     for (const danger of ['high', 'low', 'unreadable'] as const) {
-      if (ledger.alerts.length === 0 && !results.some((result) => findingOf(result, limits) === danger)) continue;
-      for (const alert of decide(danger, { results, limits, since, context: this.context(message) }, ledger))
-        emit(alert);
+      if (!dangers.has(danger)) continue;
+      const { patient, known } = message;
+      const versions = this.chart.versionedEvents();
+      const placeOf: Situation['placeOf'] = (visit) => this.placeOf(visit);
+      for (const alert of decide(danger, { results, versions, limits, patient, known, placeOf }, ledger)) emit(alert);
     }
   }
 
@@ -78,7 +84,12 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
       this.replacesLog = true;
     }
     this.lastKnown = Math.max(this.lastKnown, known);
-    for (const event of events) if (event.type === POTASSIUM) this.supersedeUnreadable(event, known);
+    let standIns: Map<string | number, ClinicalEvent> | undefined;
+    for (const event of events) {
+      if (event.type !== POTASSIUM) continue;
+      const standIn = (standIns ??= this.standIns()).get(event.id ?? event.time);
+      if (standIn) this.supersede(standIn, event, known);
+    }
     for (const event of events) {
       if (isResult(event.type)) this.undecided = this.chart.add(event, known) < Infinity || this.undecided;
       else if (MOVEMENTS.has(event.type)) this.chart.add(event, known);
@@ -103,17 +114,19 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
     return this.isSafe() && !this.ledger.alerts.some(isOpen);
   }
 
+  /** The stand-ins for unreadable results, by id or else by time. */
+  private standIns(): Map<string | number, ClinicalEvent> {
+    const standIns = new Map<string | number, ClinicalEvent>();
+    for (const entry of this.chart.timeline.entries) {
+      if (typeof entry !== 'string' && entry.type === UNREADABLE_POTASSIUM) standIns.set(entry.id ?? entry.time, entry);
+    }
+    return standIns;
+  }
+
   /** A new version of a result that could not be read, or the same one sent again and read, takes the place of its stand-in. */
-  private supersedeUnreadable(event: ClinicalEvent, known: number): void {
+  private supersede(standIn: ClinicalEvent, event: ClinicalEvent, known: number): void {
     const { chart } = this;
-    if (chart.holds(event, known)) return;
-    const standIn = chart.timeline.entries
-      .filter((entry) => typeof entry !== 'string')
-      .find(
-        ({ type, id, time }) =>
-          type === UNREADABLE_POTASSIUM && id === event.id && (id !== null || time === event.time),
-      );
-    if (!standIn || (event.status === 'preliminary' && standIn.status !== 'preliminary')) return;
+    if (chart.holds(event, known) || (event.status === 'preliminary' && standIn.status !== 'preliminary')) return;
     if (chart.add({ ...standIn, status: 'withdrawn', issued: event.issued }, known) < Infinity) this.undecided = true;
   }
 
@@ -126,12 +139,23 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
     return telling.every((result) => result.time !== newest || findingOf(result, this.limits) === 'within');
   }
 
-  private context({ patient, known }: ClinicalMessage): Situation['context'] {
+  /** Another visit's movements, such as a clinic's discharge, count only once the result's own has none in force. */
+  private placeOf(visit: string | null): ReturnType<Situation['placeOf']> {
     const movements = this.chart.timeline.events().filter(({ type }) => MOVEMENTS.has(type));
-    const left = movements.findLast(({ type }) => type === DISCHARGE || type === DEATH)?.time ?? -Infinity;
-    const current = movements.filter(({ time }) => time > left);
-    const place = current.findLast(({ type }) => type === LOCATION)?.value;
-    const stay = current.findLast((movement) => movement.stay !== null)?.stay ?? null;
-    return { patient, stay, known, unit: place?.category ?? null, bed: place?.text ?? null };
+    const placeAmong = (moves: ClinicalEvent[]): ClinicalEvent | undefined =>
+      sinceLeaving(moves).findLast(({ type }) => type === LOCATION);
+    const own = movements.filter(({ stay }) => visit === null || stay === null || stay === visit);
+    const place = (placeAmong(own) ?? placeAmong(movements))?.value;
+    const stay = visit ?? sinceLeaving(movements).findLast((movement) => movement.stay !== null)?.stay ?? null;
+    return { stay, unit: place?.category ?? null, bed: place?.text ?? null };
   }
+}
+
+/** The movements after the last discharge or death. Another visit may begin at the very instant of a discharge. */
+function sinceLeaving(movements: ClinicalEvent[]): ClinicalEvent[] {
+  const left = movements.findLast(({ type }) => type === DISCHARGE || type === DEATH);
+  if (!left) return movements;
+  return movements.filter(
+    ({ time, stay }) => time > left.time || (time === left.time && left.type === DISCHARGE && stay !== left.stay),
+  );
 }

@@ -64,13 +64,20 @@ export function saveCharts(...charts: Chart[]): Buffer {
   return chunk.numbers.length + chunk.others.length === 0 ? Buffer.alloc(0) : chunks.encode(chunk);
 }
 
-/** Hands each event of a log to `add`. */
+/** Hands each event of a log to `add`. A chunk's come in time order, so that a timeline has few rows to shift. */
 export function readLog(log: Buffer, add: (event: ClinicalEvent, known: number) => void): void {
   for (const { types, typeIndices, timeSteps, numbers, others } of chunks.decodeAll(log)) {
+    others.sort((a, b) => a.event.time - b.event.time);
+    let next = 0;
+    const addOthersThrough = (time: number): void => {
+      for (; next < others.length && others[next].event.time <= time; next++)
+        add(others[next].event, others[next].known);
+    };
     let time = 0;
-    numbers.forEach((number, row) =>
-      add(clinicalEvent(types[typeIndices[row]], { number }, (time += timeSteps[row])), 0),
-    );
-    for (const { event, known } of others) add(event, known);
+    numbers.forEach((number, row) => {
+      addOthersThrough((time += timeSteps[row]));
+      add(clinicalEvent(types[typeIndices[row]], { number }, time), 0);
+    });
+    addOthersThrough(Infinity);
   }
 }

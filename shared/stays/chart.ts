@@ -8,6 +8,12 @@ function isUnversioned(event: ClinicalEvent): boolean {
   return event.id === null && event.status === 'final' && event.issued === null;
 }
 
+/** A comment that is added later takes nothing back. */
+function saysTheSame({ time, value }: ClinicalEvent, next: ClinicalEvent): boolean {
+  const { number, bound, category } = next.value;
+  return time === next.time && value.number === number && value.bound === bound && value.category === category;
+}
+
 /** The known time given to an unversioned event: it is earlier than any withdrawal. */
 const LONG_AGO = -8.64e15;
 
@@ -53,7 +59,7 @@ export class Chart {
     if (old === next) return Infinity;
     if (old) this.timeline.remove(this.timeline.find(old));
     if (next) this.timeline.insert(~this.timeline.find(next), next);
-    if (old && (next?.time !== old.time || next.value.number !== old.value.number)) withdrawn?.push(old);
+    if (old && !(next && saysTheSame(old, next))) withdrawn?.push(old);
     return Math.min(old?.time ?? Infinity, next?.time ?? Infinity);
   }
 
@@ -93,15 +99,21 @@ export class Chart {
 
   /** A new chart of the events that pass. The versions of one event stay or go together. */
   filter(keep: (event: ClinicalEvent) => boolean): Chart {
-    const chart = new Chart();
+    const kept = [...this.versions.values()]
+      .filter((versions) => keep(standingVersion(versions) ?? versions[0].event))
+      .flat();
     this.timeline.events().forEach((event, row) => {
-      if (!this.hasVersions(row) && keep(event)) chart.add(event, LONG_AGO);
+      if (!this.hasVersions(row) && keep(event)) kept.push({ event, known: LONG_AGO });
     });
-    for (const versions of this.versions.values()) {
-      if (!keep(standingVersion(versions) ?? versions[0].event)) continue;
-      for (const { event, known } of versions) chart.add(event, known);
-    }
+    const chart = new Chart();
+    // In time order, each row goes at the timeline's end, and shifts no others.
+    for (const { event, known } of kept.sort((a, b) => a.event.time - b.event.time)) chart.add(event, known);
     return chart;
+  }
+
+  /** Every version that is on record, whether or not it stands. */
+  versionedEvents(): ClinicalEvent[] {
+    return [...this.versions.values()].flat().map(({ event }) => event);
   }
 
   /** Returns what has come since the last call. Adding it again, in any order, rebuilds the chart. */

@@ -59,11 +59,22 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
   }
 
   function move(stay: Stay, movement: ClinicalEvent): void {
-    movesOf.get(stay)?.push(movement);
+    const moves = movesOf.get(stay) ?? [];
+    moves.push(movement);
     stay.admitted = true;
-    if (stay.died || (movement.type !== DEATH && movement.type !== DISCHARGE)) return;
-    stay.ended = movement.time;
-    stay.died = movement.type === DEATH;
+    const { type, time } = movement;
+    if (stay.died) return;
+    if (type === DEATH || type === DISCHARGE) {
+      stay.ended = time;
+      stay.died = type === DEATH;
+    }
+    // An emergency room may discharge a patient whom the hospital then admits under the same visit id.
+    const arrives = movement.stay !== null && (type === ADMISSION || type === ICU_ADMISSION);
+    if (arrives && time > moves[0].time) stay.ended = null;
+  }
+
+  function locateAll(): void {
+    for (const [stay, moves] of movesOf) locate(stay, moves.toSorted(byMovementOrder), isIcu);
   }
 
   // Visit ids say the most, then movements without one, and last the bare times of the other events.
@@ -74,10 +85,12 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
     const stay = movement.stay === null ? undefined : stayOf(stays, movement.stay, movement.time);
     if (stay) move(stay, movement);
   }
+  locateAll();
   for (const movement of movements.filter(({ stay }) => stay === null)) {
     const stay = stayOf(stays, null, movement.time);
     move(stay && !beginsAnother(movement, stay, movesOf.get(stay) ?? []) ? stay : open(null, movement.time), movement);
   }
+  locateAll();
   // Events that lead up to a stay, as in an emergency room, are its beginning.
   for (const { stay: visit, time } of points.toReversed()) {
     const next = stayOf(stays, visit, time) ? undefined : stays.find(({ began }) => began > time);
@@ -92,7 +105,7 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
   for (const stay of stays) {
     if (stay.visit === null)
       stay.name = freeName(`${patient}/${new Date(stay.began).toISOString().slice(0, 10)}`, names);
-    locate(stay, (movesOf.get(stay) ?? []).sort(byMovementOrder), isIcu);
+    stay.hourZero = stay.enteredIcu ?? stay.began;
     const own = events.filter((event) => DESCRIPTORS.has(event.type) && stayOf(stays, event.stay, event.time) === stay);
     describe(stay, [...frame.filter(isLifelong), ...own]);
   }
@@ -108,6 +121,7 @@ function newStay(visit: string | null, time: number): Stay {
     ended: null,
     died: false,
     admitted: false,
+    enteredIcu: null,
     hourZero: time,
     inIcu: null,
     leftIcu: null,
@@ -133,16 +147,16 @@ function freeName(wanted: string, taken: Set<string | null>): string {
 
 /** Follows the stay's movements to where the patient lies. */
 function locate(stay: Stay, movements: ClinicalEvent[], isIcu: IcuTest): void {
-  stay.hourZero = stay.began;
+  stay.enteredIcu = stay.inIcu = stay.leftIcu = null;
   for (const { type, time, value } of movements) {
-    let inIcu = stay.inIcu;
+    let inIcu: boolean | null = stay.inIcu;
     if (type === ICU_ADMISSION || type === ICU_DISCHARGE) inIcu = type === ICU_ADMISSION;
     if (type === LOCATION) {
       stay.unit = value.category;
       stay.bed = value.text;
       if (value.category !== null) inIcu = isIcu(value.category);
     }
-    if (inIcu && !stay.inIcu && time > (stay.leftIcu ?? -Infinity) + RETURN_MS) stay.hourZero = time;
+    if (inIcu && !stay.inIcu && time > (stay.leftIcu ?? -Infinity) + RETURN_MS) stay.enteredIcu = time;
     if (stay.inIcu && !inIcu) stay.leftIcu = time;
     stay.inIcu = inIcu;
   }

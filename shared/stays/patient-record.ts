@@ -2,6 +2,7 @@ import type { ClinicalEvent, ClinicalMessage } from '../../schemas/records';
 import { Chart } from './chart';
 import { deriveStays, FRAME_TYPES, type IcuTest, isLifelong } from './derive';
 import { isClosed, type Stay, stayOf } from './stay';
+import { identityOf } from './versions';
 
 /** All that is known of one patient: their events, and the stays that follow from those. */
 export class PatientRecord {
@@ -10,6 +11,8 @@ export class PatientRecord {
   measurements = new Chart();
   /** In the order in which they began. */
   stays: Stay[] = [];
+  /** Whether any event has had no visit id. */
+  private joinsByTime = false;
 
   constructor(
     readonly patient: string,
@@ -18,6 +21,7 @@ export class PatientRecord {
 
   /** Files an event, as `Chart.add` does. It leaves `stays` as they are. */
   add(event: ClinicalEvent, known: number, withdrawn?: ClinicalEvent[]): number {
+    this.joinsByTime ||= event.stay === null && !isLifelong(event);
     return (FRAME_TYPES.has(event.type) ? this.frame : this.measurements).add(event, known, withdrawn);
   }
 
@@ -39,22 +43,24 @@ export class PatientRecord {
     for (const stay of stays) if (isClosed(stay, stays, known)) return undefined;
     let routine: Stay | undefined;
     let previous: ClinicalEvent | undefined;
+    let hasIds = false;
     for (const event of events) {
       if (FRAME_TYPES.has(event.type)) {
         if (this.frame.holds(event, known)) continue;
         return undefined;
       }
       if (!this.measurements.onlyAdds(event)) return undefined;
-      // Two versions of one event in a message could move or remove each other.
-      if (event.id !== null && events.some((other) => other !== event && isSameEvent(other, event))) return undefined;
+      hasIds ||= event.id !== null;
       if (event.time === previous?.time && event.stay === previous.stay) continue;
       const stay = stayOf(stays, event.stay, event.time);
       if (!stay || event.time < stay.began || (routine && stay !== routine)) return undefined;
-      if (!stay.admitted && stay !== stays.at(-1)) return undefined;
+      // A stay with no admission reaches further as it grows, and may take events from a later one.
+      if (!stay.admitted && stay !== stays.at(-1) && (this.joinsByTime || event.stay === null)) return undefined;
       routine = stay;
       previous = event;
     }
-    return routine;
+    // Two versions of one event in a message could move or remove each other.
+    return hasIds && repeatsAnId(events) ? undefined : routine;
   }
 
   /** Forgets the stays that are closed at `known`, and returns them. It needs the whole history. */
@@ -72,6 +78,13 @@ export class PatientRecord {
   }
 }
 
-function isSameEvent(a: ClinicalEvent, b: ClinicalEvent): boolean {
-  return a.id === b.id && a.type === b.type;
+/** Whether two of the events are versions of one. A set pays only for a long list. */
+function repeatsAnId(events: readonly ClinicalEvent[]): boolean {
+  if (events.length > 32) {
+    const identities = events.filter(({ id }) => id !== null).map(identityOf);
+    return new Set(identities).size < identities.length;
+  }
+  return events.some(
+    ({ id, type }, index) => id !== null && events.findIndex((other) => other.id === id && other.type === type) < index,
+  );
 }

@@ -20,7 +20,9 @@ export interface Stay {
   died: boolean;
   /** Whether a movement placed the patient in hospital, so that silence does not end the stay. */
   admitted: boolean;
-  /** The latest ICU entry, else `began`. */
+  /** The latest ICU entry, not counting a return after a short absence. */
+  enteredIcu: number | null;
+  /** `enteredIcu`, else `began`. */
   hourZero: number;
   /** Null where no movement tells. */
   inIcu: boolean | null;
@@ -44,11 +46,22 @@ function covers(stay: Stay, time: number): boolean {
   return stay.admitted || time <= stay.newest + CLOSING_MS;
 }
 
+function isInIcuAt({ enteredIcu, inIcu, leftIcu }: Stay, time: number): boolean {
+  return enteredIcu !== null && enteredIcu <= time && (inIcu === true || time < (leftIcu ?? -Infinity));
+}
+
+/** Whether a stay takes the events at `time` from an earlier one that also covers it. */
+function displaces(later: Stay, earlier: Stay, time: number): boolean {
+  if (!later.admitted) return !earlier.admitted;
+  // Radiology or dialysis may register a visit of its own for a patient who still lies in intensive care.
+  return later.visit === null || !isInIcuAt(earlier, time) || isInIcuAt(later, time);
+}
+
 /** The stay that an event belongs to: by visit id, else by time. `stays` are in the order in which they began. */
 export function stayOf(stays: readonly Stay[], visit: string | null, time: number): Stay | undefined {
   if (visit !== null) return stays.find((stay) => stay.visit === visit);
   let found: Stay | undefined;
-  for (const stay of stays) if (covers(stay, time) && (stay.admitted || !found?.admitted)) found = stay;
+  for (const stay of stays) if (covers(stay, time) && (!found || displaces(stay, found, time))) found = stay;
   return (
     found ??
     stays.findLast(({ ended, died }) => ended !== null && time > ended && (died || time <= ended + AFTERMATH_MS))

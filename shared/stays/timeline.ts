@@ -65,17 +65,17 @@ export class Timeline {
 
   /** The row that has this event's time, type, value and id; or, where none does, the complement of its place. */
   find(event: ClinicalEvent): number {
-    let row = this.after(event.time) - 1;
-    for (; row >= 0 && this.times[row] === event.time; row--) {
-      const type = this.typeAt(row);
-      if (type < event.type) break;
-      if (type !== event.type) continue;
-      const other = this.eventAt(row);
-      const order = compareValues(other.value, event.value) || compare(other.id, event.id);
+    let low = 0;
+    let high = this.after(event.time);
+    // As in `after`: an instant seldom has more than a few rows, but one message may give it thousands.
+    for (let step = 1; low < high; step *= 2) {
+      const row = low === 0 ? Math.max(0, high - step) : (low + high) >>> 1;
+      const order = this.compareRow(row, event);
       if (order === 0) return row;
-      if (order < 0) break;
+      if (order < 0) low = row + 1;
+      else high = row;
     }
-    return ~(row + 1);
+    return ~low;
   }
 
   insert(row: number, event: ClinicalEvent): void {
@@ -103,5 +103,13 @@ export class Timeline {
     this.times = this.times.slice(first);
     this.numbers = this.numbers.slice(first);
     this.entries = this.entries.slice(first);
+  }
+
+  private compareRow(row: number, event: ClinicalEvent): number {
+    if (this.times[row] !== event.time) return this.times[row] - event.time;
+    const type = this.typeAt(row);
+    if (type !== event.type) return type < event.type ? -1 : 1;
+    const other = this.eventAt(row);
+    return compareValues(other.value, event.value) || compare(other.id, event.id);
   }
 }

@@ -46,7 +46,7 @@ export function withVersion(versions: readonly Version[], arrival: Version): Ver
       other.event.issued === event.issued &&
       !compareContents(other.event, event),
   );
-  if (twin && (event.issued !== null || (event.status === 'withdrawn' ? known <= twin.known : known >= twin.known))) {
+  if (twin && (event.status !== 'withdrawn' ? known >= twin.known : event.issued !== null || known <= twin.known)) {
     return null;
   }
   return [...versions.filter((version) => version !== twin), arrival];
@@ -65,7 +65,11 @@ export function standingVersion(versions: readonly Version[]): ClinicalEvent | n
     .filter((version) => issued(version) > withdrawnAt)
     .sort(
       (a, b) =>
-        RANKS[b.event.status] - RANKS[a.event.status] || issued(b) - issued(a) || compareContents(b.event, a.event),
+        RANKS[b.event.status] - RANKS[a.event.status] ||
+        issued(b) - issued(a) ||
+        // Sources date a report to the minute, or keep its date when they amend it.
+        (a.event.id === null ? 0 : b.known - a.known) ||
+        compareContents(b.event, a.event),
     ) as (Version | undefined)[];
   return best?.event ?? null;
 }

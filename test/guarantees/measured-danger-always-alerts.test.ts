@@ -1,7 +1,8 @@
 import type { Alert, ClinicalMessage } from '../../schemas/records';
 import { criticalResultsStage } from '../../services/critical-results/stage';
-import { checkMessage } from '../../shared/events/check';
-import { event, message, PATIENT, replay } from '../scoring';
+import { checkMessage, MAX_TEXT_LENGTH } from '../../shared/events/check';
+import { MAX_VALUE_BYTES } from '../../shared/transport/records';
+import { at, event, message, PATIENT, replay } from '../scoring';
 
 const stage = criticalResultsStage({ low: 2.8, high: 6 });
 const potassium = (value: Parameters<typeof event>[1], hours: number, details = {}) =>
@@ -135,4 +136,37 @@ test('after the limits change and the state is lost, what was published decides 
   expect(restart(strict, [], message(2, event('heart-rate', 70, 2)))).toEqual(['raised']);
   expect(restart(stage, published, message(2, event('heart-rate', 70, 2)))).toEqual([]);
   expect(restart(stage, published, message(2, potassium(4, 2)))).toEqual(['resolved']);
+});
+
+test('a result whose history is lost is not taken for withdrawn', () => {
+  function afterLoss(...messages: ClinicalMessage[]) {
+    const state = stage.open(PATIENT);
+    const statuses: string[] = [];
+    for (const alert of alertsOf(message(1, potassium(7, 0)))) state.recall?.(alert);
+    for (const each of messages) state.step(each, ({ status }) => statuses.push(status));
+    return statuses;
+  }
+  const second = potassium(6.5, 4, { id: 'b' });
+  expect(afterLoss(message(5, second), message(6, { ...second, status: 'withdrawn' }))).toEqual(['escalated']);
+  expect(afterLoss(message(5, potassium(4, 4)), message(9, potassium(4.1, 8)))).toEqual(['resolved']);
+});
+
+test('an amended result that keeps its date of issue alerts, and a resend of the first does not undo it', () => {
+  const version = (value: number) => potassium(value, 0, { id: 'a', issued: at(1) });
+  expect(life(message(1, version(4)), message(2, version(2.4)), message(3, version(4)))).toEqual(['raised 1']);
+});
+
+test('long comments cannot make an alert too large to publish', () => {
+  const result = (hour: number) => potassium({ number: 7, text: '溶'.repeat(MAX_TEXT_LENGTH) }, hour);
+  const alerts = alertsOf(...Array.from({ length: 200 }, (_, hour) => message(hour, result(hour))));
+  expect(alerts).toHaveLength(200);
+  expect(Buffer.byteLength(JSON.stringify(alerts.at(-1)))).toBeLessThan(MAX_VALUE_BYTES);
+});
+
+test("another visit's discharge does not hide where the patient lies", () => {
+  const bed = (unit: string, hour: number, stay: string) => event('location', { category: unit }, hour, { stay });
+  const clinic = [bed('MICU', 0, 'v1'), bed('Radiology', 1, 'x'), event('discharge', {}, 2, { stay: 'x' })];
+  expect(alertsOf(message(2, ...clinic), message(4, potassium(7, 3, { stay: 'v1' })))[0].unit).toBe('MICU');
+  const emergency = [bed('ER', 0, 'e'), event('discharge', {}, 2, { stay: 'e' }), bed('MICU', 2, 'v1')];
+  expect(alertsOf(message(2, ...emergency), message(4, potassium(7, 3)))).toMatchObject([{ stay: 'v1', unit: 'MICU' }]);
 });

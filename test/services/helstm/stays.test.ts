@@ -108,6 +108,43 @@ test("another visit's results neither join an ICU stay nor take its vitals", () 
   });
 });
 
+test("a visit that is registered during an ICU stay does not take the monitor's readings", () => {
+  const start = [moved('location', 0, 'v1', 'MICU'), charted(1)];
+  const radiology = [moved('admission', 2, 'x'), moved('location', 2, 'x', 'Radiology')];
+  expect(lastOf(...start, ...radiology, charted(3))).toMatchObject({
+    ...lastOf(...start, charted(3)),
+    otherStays: ['x'],
+  });
+  expect(lastOf(...start, moved('location', 2, 'v2', 'SICU'), charted(3)).stay).toBe('v2');
+});
+
+test.each([4, 5])(
+  'an admission at hour %d, after a discharge at hour 4 of the same visit, takes the stay up again',
+  (hour) => {
+    const emergency = [moved('location', 0, 'v1', 'ER'), moved('discharge', 4)];
+    expect(
+      lastOf(...emergency, moved('admission', hour), moved('location', hour, 'v1', 'MICU'), charted(6)).status,
+    ).toBe('scored');
+    expect(lastOf(moved('admission', hour), moved('discharge', hour), charted(6)).status).toBe('ended');
+  },
+);
+
+test('with no admissions, the earlier of two visits goes on without reading its log', () => {
+  const tagged = (hours: number) => message(hours, ...vitals(hours, { stay: 'v1' }));
+  const before = Array.from({ length: 100 }, (_, hour) => tagged(hour));
+  const messages = [...before, moved('discharge', 99, 'clinic'), tagged(100), tagged(101), tagged(102)];
+  const { outputs, reloads } = runStored<RiskScore>(helstm, messages, () => 'save');
+  expect(outputs).toEqual(runStored(helstm, messages, () => 'restart').outputs);
+  expect(reloads).toBe(1);
+});
+
+test('a corrected category or bound is reported as withdrawn, and an added comment is not', () => {
+  const version = (value: object, hours: number) =>
+    message(hours, event('lactate', { number: 2, ...value }, 1, { id: 'a' }));
+  const withdrawn = (value: object) => lastOf(version({}, 1), version(value, 2)).withdrawn.length;
+  expect([{ category: 'arterial' }, { bound: 'below' }, { text: 'Checked' }].map(withdrawn)).toEqual([1, 1, 0]);
+});
+
 describe('a week after its end', () => {
   const stay = [moved('icu-admission', 0), charted(1), moved('discharge', 2)];
 
