@@ -42,16 +42,24 @@ function publish({ transport, wire }: Log, messages: ClinicalMessage[]): Promise
 }
 
 async function frames(page: Page, url: string): Promise<string[][]> {
+  page.setDefaultTimeout(120 * SECOND_MS);
   const began = performance.now();
   await page.goto(url);
   await page.getByText(`${BEDS} patients`).waitFor();
   const opening = performance.now() - began;
-  await page.getByRole('button', { name: /^Show \d+ more/ }).click();
-  await page.evaluate('scrollTo(0, 0)');
+  await page.getByRole('button', { name: /^Show \d+ more/ }).dispatchEvent('click');
   await sleep(SECOND_MS);
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable');
+  const busy = async (): Promise<number> =>
+    (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')?.value ?? NaN;
+  const before = await busy();
+  const times = await page.evaluate<number[]>(SCROLL);
+  const cpu = (((await busy()) - before) * SECOND_MS) / SCROLL_SECONDS;
   return [
     row('opening the board', [opening]),
-    row('frames, scrolling all rows', await page.evaluate<number[]>(SCROLL)),
+    row('frames, scrolling all rows', times),
+    row("the page's CPU time in each second", [cpu]),
   ];
 }
 
