@@ -2,6 +2,9 @@ import type { ClinicalEvent } from '../../schemas/records';
 import { clinicalEvent } from '../events/event';
 import { compare, compareValues } from './versions';
 
+/** `find` walks back over this many rows of an instant before it bisects the rest. */
+const SCANNED_ROWS = 32;
+
 /** An exact number with nothing else said of it, as nearly all measurements are. */
 function isBare({ value, stay, id }: ClinicalEvent): boolean {
   return (
@@ -65,15 +68,23 @@ export class Timeline {
 
   /** The row that has this event's time, type, value and id; or, where none does, the complement of its place. */
   find(event: ClinicalEvent): number {
-    let low = 0;
     let high = this.after(event.time);
-    // As in `after`: an instant seldom has more than a few rows, but one message may give it thousands.
-    for (let step = 1; low < high; step *= 2) {
-      const row = low === 0 ? Math.max(0, high - step) : (low + high) >>> 1;
-      const order = this.compareRow(row, event);
-      if (order === 0) return row;
-      if (order < 0) low = row + 1;
-      else high = row;
+    // An instant seldom has more than a few rows, but one message may give it thousands.
+    for (const stop = high - SCANNED_ROWS; high > stop; high--) {
+      if (high === 0 || this.times[high - 1] !== event.time) return ~high;
+      const type = this.typeAt(high - 1);
+      if (type < event.type) return ~high;
+      if (type === event.type) break;
+    }
+    let low = this.after(event.time - 1);
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const other = this.eventAt(middle);
+      const order =
+        compare(other.type, event.type) || compareValues(other.value, event.value) || compare(other.id, event.id);
+      if (order === 0) return middle;
+      if (order < 0) low = middle + 1;
+      else high = middle;
     }
     return ~low;
   }
@@ -103,13 +114,5 @@ export class Timeline {
     this.times = this.times.slice(first);
     this.numbers = this.numbers.slice(first);
     this.entries = this.entries.slice(first);
-  }
-
-  private compareRow(row: number, event: ClinicalEvent): number {
-    if (this.times[row] !== event.time) return this.times[row] - event.time;
-    const type = this.typeAt(row);
-    if (type !== event.type) return type < event.type ? -1 : 1;
-    const other = this.eventAt(row);
-    return compareValues(other.value, event.value) || compare(other.id, event.id);
   }
 }
