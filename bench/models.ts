@@ -22,5 +22,5 @@ export function trainedModel(data: string, sets: string[], changes: Record<strin
 export function modelOfWidth(data: string, neurons: number): string {
   return loadModel().manifest.form.neurons === neurons
     ? SHIPPED_MODEL
-    : trainedModel(data, ['a', 'b'], { neurons, folds: 2 });
+    : trainedModel(data, ['a'], { neurons, folds: 2, epochs: 4 });
 }
