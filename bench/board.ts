@@ -26,7 +26,7 @@ const SCROLL = `new Promise((resolve) => {
   const times = [];
   requestAnimationFrame(function frame(time) {
     times.push(time);
-    scrollBy(0, 12);
+    scrollBy(0, 6);
     if (time < times[0] + ${SCROLL_SECONDS * SECOND_MS}) requestAnimationFrame(frame);
     else resolve(times.slice(1).map((each, index) => each - times[index]));
   });
@@ -47,7 +47,6 @@ async function frames(page: Page, url: string): Promise<string[][]> {
   await page.goto(url);
   await page.getByText(`${BEDS} patients`).waitFor();
   const opening = performance.now() - began;
-  await page.getByRole('button', { name: /^Show \d+ more/ }).dispatchEvent('click');
   await sleep(SECOND_MS);
   const session = await page.context().newCDPSession(page);
   await session.send('Performance.enable');
@@ -58,7 +57,7 @@ async function frames(page: Page, url: string): Promise<string[][]> {
   const cpu = (((await busy()) - before) * SECOND_MS) / SCROLL_SECONDS;
   return [
     row('opening the board', [opening]),
-    row('frames, scrolling all rows', times),
+    row('frames, scrolling', times),
     row("the page's CPU time in each second", [cpu]),
   ];
 }

@@ -2,13 +2,13 @@ import { Component, type JSX } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { Patient, Status } from '../../../shared/client';
 import { AlertLine, type OnAnswer } from './alert-line';
-import { urgencyOf } from './attention';
+import { unanswered, urgencyOf } from './attention';
 import type { Live } from './live';
 import { type Age, ageOf, DataAge, linkTo, Risk, Trend } from './score';
 import { counted, whyNotScored } from './words';
 
-/** Of patients with no alert. Every patient who has one is always listed. */
-const FIRST_ROWS = 100;
+/** More than a unit holds. Laying out a whole hospital at each change would make the page stutter. */
+const PAGE_ROWS = 60;
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
@@ -76,7 +76,7 @@ interface Props {
 
 export function WardPage({ live, status, patients, unit, onUnit, onAnswer }: Props): JSX.Element {
   const [search, setSearch] = useState('');
-  const [showsAll, setShowsAll] = useState(false);
+  const [wantedPage, setPage] = useState(0);
   const units = [...new Set([unit, ...[...live.patients.values()].map((row) => row.unit ?? '')])].filter(Boolean);
   const sought = search.trim().toLowerCase();
   const found = useMemo(
@@ -86,7 +86,10 @@ export function WardPage({ live, status, patients, unit, onUnit, onAnswer }: Pro
       ),
     [patients, sought],
   );
-  const listed = showsAll ? found : found.filter(({ alerts }, index) => index < FIRST_ROWS || alerts.length > 0);
+  const pages = Math.ceil(found.length / PAGE_ROWS);
+  const page = Math.max(0, Math.min(wantedPage, pages - 1));
+  const listed = found.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS);
+  const elsewhere = found.flatMap(unanswered).length - listed.flatMap(unanswered).length;
   const unscored = patients.filter(whyNotScored).length;
   const stale = patients.filter((row) => ageOf(row, live.now, status).isStale).length;
 
@@ -125,6 +128,18 @@ export function WardPage({ live, status, patients, unit, onUnit, onAnswer }: Pro
       {sought && (
         <p class="flag">The search hides {counted(patients.length - found.length, 'patient')}, with any alerts.</p>
       )}
+      {pages > 1 && (
+        <div class="pager">
+          <button disabled={page === 0} onClick={() => setPage(page - 1)}>
+            Previous
+          </button>
+          Page {page + 1} of {pages}
+          <button disabled={page === pages - 1} onClick={() => setPage(page + 1)}>
+            Next
+          </button>
+          {elsewhere > 0 && <span class="flag">{counted(elsewhere, 'unanswered alert')} on other pages</span>}
+        </div>
+      )}
       <div class="card ward" role="table" aria-label="Patients: alerts first, then by risk">
         <div role="row">
           {['Bed', 'Patient', 'Risk of death', 'Last 12 hours', 'Alerts', 'Newest data'].map((name) => (
@@ -138,13 +153,6 @@ export function WardPage({ live, status, patients, unit, onUnit, onAnswer }: Pro
         ))}
       </div>
       {found.length === 0 && <p class="more quiet">No patients to show.</p>}
-      {listed.length < found.length && (
-        <p class="more">
-          <button onClick={() => setShowsAll(true)}>
-            Show {found.length - listed.length} more, none with an alert
-          </button>
-        </p>
-      )}
     </>
   );
 }

@@ -158,6 +158,18 @@ test("the board is ordered by risk and flags weak data, and a patient's page giv
     await page.getByRole('figure').filter({ hasText: label }).locator('canvas').waitFor();
 });
 
+test('a long board has pages, and says that alerts wait on the others', async () => {
+  const server = await startServe({ data: temporaryFolder() });
+  await publish(
+    server,
+    Array.from({ length: 62 }, (_, index) => potassium(`p${index + 1}`, 7)),
+  );
+  const page = await open(server.url);
+  await see(page, '2 unanswered alerts on other pages');
+  await page.getByRole('button', { name: 'Next' }).click();
+  await see(rowOf(page, 'p62'), '7 mmol/L');
+});
+
 test('with access control, the page asks for a token, and says when it may not acknowledge', async () => {
   const token = 'r'.repeat(24);
   const access = jsonFile({ tokens: [{ name: 'screen', token, rights: ['read'] }] });
