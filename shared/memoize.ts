@@ -6,6 +6,11 @@ export function detached(text: string): string {
   return Buffer.from(text, 'utf16le').toString('utf16le');
 }
 
+/** A detached copy that V8 shares among all equal ones, as it does property names. Such copies compare by address. */
+export function interned(text: string): string {
+  return Object.keys({ [text]: 0 })[0];
+}
+
 /** Remembers a pure function's answers, in bounded memory whatever a feed sends. */
 export function memoize<T extends object | string | number | boolean | null>(
   compute: (key: string) => T,
@@ -16,7 +21,7 @@ export function memoize<T extends object | string | number | boolean | null>(
     if (known !== undefined) return known;
     if (key.length > MAX_KEY_LENGTH) return compute(key);
     if (answers.size === MAX_KEYS) answers.clear();
-    const kept = detached(key);
+    const kept = interned(key);
     const answer = compute(kept);
     answers.set(kept, answer);
     return answer;

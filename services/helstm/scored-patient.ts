@@ -44,6 +44,7 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     const withdrawn: ClinicalEvent[] = [];
     const stay = this.applyRoutine(message, withdrawn);
     if (stay) return this.publish(this.score(stay, message, withdrawn), emit);
+    if (this.addsNothing(message)) return this.noteKnown(message);
 
     const { touched, vanished, tooLate } = this.restructure(message, withdrawn);
     for (const each of touched) this.publish(this.score(each, message, withdrawn), emit);
@@ -54,7 +55,9 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   }
 
   catchUp(message: ClinicalMessage): void {
-    if (!this.applyRoutine(message, [])) this.restructure(message, []);
+    if (this.applyRoutine(message, [])) return;
+    if (this.addsNothing(message)) this.noteKnown(message);
+    else this.restructure(message, []);
   }
 
   recall(score: RiskScore): void {
@@ -62,7 +65,9 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   }
 
   needsLog(message: ClinicalMessage): boolean {
-    return this.record.measurements.horizon > -Infinity && !this.record.routineStay(message);
+    return (
+      this.record.measurements.horizon > -Infinity && !this.record.routineStay(message) && !this.addsNothing(message)
+    );
   }
 
   markHistoryLost(): void {
@@ -94,6 +99,15 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     emit(score, this.explained === before);
   }
 
+  /** Whether a message comes so late that the state may have been deleted. One that was not must act the same. */
+  private hasLapsed({ known }: ClinicalMessage): boolean {
+    return known > this.lastKnown + CLOSING_MS && this.lastKnown > -Infinity && this.isSettled();
+  }
+
+  private addsNothing(message: ClinicalMessage): boolean {
+    return this.record.addsNothing(message) && !this.hasLapsed(message);
+  }
+
   private applyRoutine(message: ClinicalMessage, withdrawn: ClinicalEvent[]): Stay | undefined {
     const { record } = this;
     const stay = record.routineStay(message);
@@ -118,8 +132,7 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
     withdrawn: ClinicalEvent[],
   ): { touched: Stay[]; vanished: Stay[]; tooLate: Stay[] } {
     const { events, known } = message;
-    // A settled state may have been deleted by now, so one that was not must act the same.
-    if (known > this.lastKnown + CLOSING_MS && this.lastKnown > -Infinity && this.isSettled()) {
+    if (this.hasLapsed(message)) {
       this.record = new PatientRecord(message.patient, this.scoring.isIcu);
       this.explained = [];
       this.replacesLog = true;

@@ -59,7 +59,7 @@ export function alertFigures(risk: Risk, stays: readonly ObservedStay[], thresho
     if (risk === 'mortality') {
       if (!stay.died) continue;
       outcomes++;
-      if (alerts.length === 0) continue;
+      if (alerts.length === 0 || alerts[0][0] > (stay.outcomeHours ?? Infinity)) continue;
       flagged++;
       trueAlerts++;
       if (stay.outcomeHours !== null) leadHours.push(stay.outcomeHours - alerts[0][0]);

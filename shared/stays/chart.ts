@@ -32,6 +32,7 @@ export class Chart {
 
   private readonly versions = new Map<string, Version[]>();
   private hasVersionsWithoutId = false;
+  private hasVisits = false;
   private dropped: IdFilter | null = null;
   private savedThrough = -Infinity;
   private unsaved: Version[] = [];
@@ -41,6 +42,7 @@ export class Chart {
    * value ceases to stand is added to `withdrawn`.
    */
   add(event: ClinicalEvent, known: number, withdrawn?: ClinicalEvent[]): number {
+    this.hasVisits ||= event.stay !== null;
     if (isUnversioned(event) && !(this.hasVersionsWithoutId && this.versions.has(identityOf(event)))) {
       return this.addUnversioned(event);
     }
@@ -76,6 +78,7 @@ export class Chart {
     if (event.time <= this.horizon || event.status === 'withdrawn') return false;
     if (event.id === null) {
       if (this.hasVersionsWithoutId && this.versions.has(identityOf(event))) return false;
+      if (event.stay === null && !this.hasVisits) return true;
       const { timeline } = this;
       if (timeline.length === 0 || event.time > timeline.times[timeline.length - 1]) return true;
       const row = timeline.find(event);

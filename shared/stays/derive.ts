@@ -44,8 +44,7 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
   const stays: Stay[] = [];
   const events = frame.filter((event) => !isLifelong(event));
   const movements = events.filter(({ type }) => MOVEMENTS.has(type)).sort(byMovementOrder);
-  const points = measurements.times
-    .map((time, row) => ({ time, stay: measurements.visitAt(row) }))
+  const points = pointsOf(measurements)
     .concat(events)
     .sort((a, b) => a.time - b.time);
   const movesOf = new Map<Stay, ClinicalEvent[]>();
@@ -110,6 +109,17 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
     describe(stay, [...frame.filter(isLifelong), ...own]);
   }
   return stays;
+}
+
+/** Each row's time and visit id, but not where they repeat the row before. */
+function pointsOf(timeline: Timeline): Pick<ClinicalEvent, 'time' | 'stay'>[] {
+  const points = [];
+  let last: Pick<ClinicalEvent, 'time' | 'stay'> | undefined;
+  for (let row = 0; row < timeline.length; row++) {
+    const [time, stay] = [timeline.times[row], timeline.visitAt(row)];
+    if (time !== last?.time || stay !== last.stay) points.push((last = { time, stay }));
+  }
+  return points;
 }
 
 function newStay(visit: string | null, time: number): Stay {

@@ -1,4 +1,5 @@
 import type { ClinicalEvent, ClinicalMessage } from '../../schemas/records';
+import { ADMISSION, LOCATION } from '../events/event';
 import { Chart } from './chart';
 import { deriveStays, FRAME_TYPES, type IcuTest, isLifelong } from './derive';
 import { isClosed, type Stay, stayOf } from './stay';
@@ -27,7 +28,7 @@ export class PatientRecord {
 
   /** Works out the stays anew. It needs the whole history. */
   derive(): void {
-    this.stays = deriveStays(this.patient, this.frame.timeline.events(), this.measurements.timeline, this.isIcu);
+    this.stays = deriveStays(this.patient, this.standingFrame(), this.measurements.timeline, this.isIcu);
   }
 
   stayOf(event: ClinicalEvent): Stay | undefined {
@@ -63,6 +64,15 @@ export class PatientRecord {
     return hasIds && repeatsAnId(events) ? undefined : routine;
   }
 
+  /** Whether a message only repeats movements and descriptors, as the updates of a patient's details do. */
+  addsNothing({ events, known }: ClinicalMessage): boolean {
+    const { stays, frame } = this;
+    return (
+      events.every((event) => FRAME_TYPES.has(event.type) && frame.holds(event, known)) &&
+      !stays.some((stay) => isClosed(stay, stays, known))
+    );
+  }
+
   /** Forgets the stays that are closed at `known`, and returns them. It needs the whole history. */
   dropClosed(known: number): Stay[] {
     const closed = this.stays.filter((stay) => isClosed(stay, this.stays, known));
@@ -75,6 +85,20 @@ export class PatientRecord {
     this.measurements = this.measurements.filter(keep);
     this.derive();
     return closed;
+  }
+
+  /** A cancelled admission takes with it the transfers that its visit had until then, which it cannot name. */
+  private standingFrame(): ClinicalEvent[] {
+    const cancelled = new Map<string | null, number>();
+    for (const { type, status, stay, issued } of this.frame.versionedEvents()) {
+      if (type !== ADMISSION || status !== 'withdrawn' || stay === null || issued === null) continue;
+      cancelled.set(stay, Math.max(issued, cancelled.get(stay) ?? issued));
+    }
+    return this.frame.timeline
+      .events()
+      .filter(
+        ({ type, stay, issued }) => type !== LOCATION || (issued ?? Infinity) > (cancelled.get(stay) ?? -Infinity),
+      );
   }
 }
 

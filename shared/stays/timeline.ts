@@ -2,7 +2,7 @@ import type { ClinicalEvent } from '../../schemas/records';
 import { clinicalEvent } from '../events/event';
 import { compare, compareValues } from './versions';
 
-/** `find` walks back over this many rows of an instant before it bisects the rest. */
+/** Walking over this many rows by hand beats a search, or `splice`. */
 const SCANNED_ROWS = 32;
 
 /** An exact number with nothing else said of it, as nearly all measurements are. */
@@ -15,6 +15,10 @@ function isBare({ value, stay, id }: ClinicalEvent): boolean {
     stay === null &&
     id === null
   );
+}
+
+function compareWithinType(a: ClinicalEvent, b: ClinicalEvent): number {
+  return compareValues(a.value, b.value) || compare(a.id, b.id);
 }
 
 /** Events in the canonical order: time, type, value, id. It is held in columns, and a bare event costs no object. */
@@ -68,20 +72,16 @@ export class Timeline {
 
   /** The row that has this event's time, type, value and id; or, where none does, the complement of its place. */
   find(event: ClinicalEvent): number {
+    const { times } = this;
     let high = this.after(event.time);
-    // An instant seldom has more than a few rows, but one message may give it thousands.
-    for (const stop = high - SCANNED_ROWS; high > stop; high--) {
-      if (high === 0 || this.times[high - 1] !== event.time) return ~high;
-      const type = this.typeAt(high - 1);
-      if (type < event.type) return ~high;
-      if (type === event.type) break;
-    }
-    let low = this.after(event.time - 1);
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      const other = this.eventAt(middle);
-      const order =
-        compare(other.type, event.type) || compareValues(other.value, event.value) || compare(other.id, event.id);
+    if (high === 0 || times[high - 1] !== event.time) return ~high;
+    let low = high - 1;
+    while (low > 0 && high - low < SCANNED_ROWS && times[low - 1] === event.time) low--;
+    if (high - low === SCANNED_ROWS) low = this.after(event.time - 1);
+    // The last row is tried first, as the events of a message often come in order.
+    for (let middle = high - 1; low < high; middle = (low + high) >>> 1) {
+      const type = this.typeAt(middle);
+      const order = type === event.type ? compareWithinType(this.eventAt(middle), event) : type < event.type ? -1 : 1;
       if (order === 0) return middle;
       if (order < 0) low = middle + 1;
       else high = middle;
@@ -91,16 +91,22 @@ export class Timeline {
 
   insert(row: number, event: ClinicalEvent): void {
     const { times, numbers, entries } = this;
-    // Shifting by hand beats `splice`, which allocates, for the few rows that usually follow.
-    let at = times.length;
-    for (; at > row; at--) {
+    const number = event.value.number ?? NaN;
+    const entry = isBare(event) ? event.type : event;
+    if (times.length - row > SCANNED_ROWS) {
+      times.splice(row, 0, event.time);
+      numbers.splice(row, 0, number);
+      entries.splice(row, 0, entry);
+      return;
+    }
+    for (let at = times.length; at > row; at--) {
       times[at] = times[at - 1];
       numbers[at] = numbers[at - 1];
       entries[at] = entries[at - 1];
     }
-    times[at] = event.time;
-    numbers[at] = event.value.number ?? NaN;
-    entries[at] = isBare(event) ? event.type : event;
+    times[row] = event.time;
+    numbers[row] = number;
+    entries[row] = entry;
   }
 
   remove(row: number): void {

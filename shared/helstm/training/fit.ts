@@ -54,13 +54,22 @@ export interface FitListener {
   onEpoch(report: EpochReport): void;
 }
 
-/** Trains until the epochs are spent or the validation loss stops falling, and returns the best weights. */
+/** While the learning rate is high, the validation loss wanders by up to this factor and then falls again. */
+const LOSS_NOISE = 1.02;
+/** Chance patterns weaken with the root of the number of stays, so past this many the L1 pull is eased as much. */
+const SHRINKAGE_STAYS = 4000;
+
+/** Trains until the epochs are spent or the validation loss has clearly risen, and returns the best weights. */
 export function fit(job: Job, listener: FitListener): Fitted {
   const { recipe, inputs, training, validation, checkpointFile } = job;
   const dimensions = dimensionsOf({ form: recipe, inputs });
   const fresh = initialWeights(dimensions, recipe, new Random(job.seed));
   const network = new Network(recipe, dimensions, job.base ? grownWeights(job.base, fresh) : fresh);
-  const learner = new Learner(network, recipe);
+  const labelled = training.filter(({ died }) => died !== null).length;
+  const learner = new Learner(network, {
+    ...recipe,
+    summaryShrinkage: recipe.summaryShrinkage / Math.sqrt(Math.max(labelled / SHRINKAGE_STAYS, 1)),
+  });
   const batcher = new Batcher(job.corpusFile, job.kinds, new Vocabulary(inputs), dimensions);
 
   /** Runs `step` on each batch, and returns the mean of its losses. */
@@ -84,7 +93,7 @@ export function fit(job: Job, listener: FitListener): Fitted {
   const resumed = checkpointFile === undefined ? undefined : readCheckpoint(checkpointFile);
   if (resumed) learner.restore(resumed.learner);
   let best = resumed?.best ?? { epoch: 0, loss: Infinity, tensors: network.tensors() };
-  for (let epoch = (resumed?.epoch ?? 0) + 1; epoch <= Math.min(job.lastEpoch, best.epoch + recipe.patience); epoch++) {
+  for (let epoch = (resumed?.epoch ?? 0) + 1; epoch <= job.lastEpoch; epoch++) {
     const started = performance.now();
     // Each epoch has its own stream of numbers, so that a resumed run ends where an unbroken one would.
     const random = new Random(job.seed * 1000 + epoch);
@@ -101,8 +110,12 @@ export function fit(job: Job, listener: FitListener): Fitted {
     if (validationLoss === null ? Number.isFinite(trainingLoss) : validationLoss < best.loss) {
       best = { epoch, loss: validationLoss ?? Infinity, tensors: network.tensors() };
     }
-    if (checkpointFile !== undefined) writeCheckpoint(checkpointFile, { epoch, learner: learner.save(), best });
+    const isOverfitting = epoch >= best.epoch + recipe.patience && !(Number(validationLoss) < LOSS_NOISE * best.loss);
+    const reached = isOverfitting ? job.lastEpoch : epoch;
+    if (checkpointFile !== undefined)
+      writeCheckpoint(checkpointFile, { epoch: reached, learner: learner.save(), best });
     listener.onEpoch({ epoch, trainingLoss, validationLoss, seconds: (performance.now() - started) / 1000 });
+    if (isOverfitting) break;
   }
   learner.dispose();
   return best;

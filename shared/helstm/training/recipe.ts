@@ -7,7 +7,7 @@ const share = z.number().min(0).max(0.95);
 
 const recipeSchema = formSchema.extend({
   epochs: z.int().min(1),
-  /** Training stops after this many epochs that do not lower the validation loss. */
+  /** Training stops once the validation loss is clearly above its best of this many epochs ago or more. */
   patience: z.int().min(1),
   batchStays: z.int().min(1),
   learningRate: z.number().positive(),

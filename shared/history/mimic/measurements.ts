@@ -2,7 +2,7 @@ import type { Value } from '../../../schemas/records';
 import { quoted } from '../../events/check-value';
 import { POTASSIUM } from '../../events/event';
 import { parseResult } from '../../events/result';
-import { detached, memoize } from '../../memoize';
+import { detached, interned, memoize } from '../../memoize';
 import type { Mappings } from '../../terminology/mappings';
 import { DAY_MS } from '../../time';
 import type { Row } from '../csv/scanner';
@@ -57,7 +57,7 @@ export class MimicMeasurements {
     required: ['subject_id', 'drug'],
     rows: (column) => {
       const [SUBJECT, DRUG, START, DATE] = ['subject_id', 'drug', 'starttime', 'startdate'].map(column);
-      const typeOf = memoize((drug) => `drug/${drug.toLowerCase().replace(/\s+/g, ' ')}`);
+      const typeOf = memoize((drug) => interned(`drug/${drug.toLowerCase().replace(/\s+/g, ' ')}`));
       return (row) => {
         if (row.isEmpty(DRUG) || row.isEmpty(Math.max(START, DATE))) {
           this.intake.ledger.skip('a prescription with no drug or no start');
@@ -125,7 +125,7 @@ export class MimicMeasurements {
     let code = this.codes.get(id);
     if (code !== undefined) return code;
     if (!Number.isInteger(id)) return null;
-    code = itemCode(String(id), detached(`mimic/${id}`), this.mappings, this.intake.ledger);
+    code = itemCode(String(id), interned(`mimic/${id}`), this.mappings, this.intake.ledger);
     this.codes.set(id, code);
     return code;
   }

@@ -1,6 +1,5 @@
 import type { Bound, ClinicalEvent, ClinicalMessage, EventStatus } from '../../../schemas/records';
-import { detached } from '../../memoize';
-import { termOf } from '../../terminology/lookup';
+import { interned } from '../../memoize';
 
 // An event is packed into 32-bit words, and padded to a multiple of 8 bytes:
 //   0-5 known, time and number as doubles   6 type, unit   7 category, flags   8 size   9 owner
@@ -124,9 +123,7 @@ export class Packer {
     const number = this.numbers.get(name);
     if (number !== undefined) return number;
     if (this.names.length === SPELLED_OUT) return this.writeText(words, name, SPELLED_OUT);
-    // A concept's name stays the terminology's own string, which lookups find by identity.
-    const term = termOf(name);
-    const kept = term?.name === name ? term.name : detached(name);
+    const kept = interned(name);
     this.numbers.set(kept, this.names.length);
     return this.names.push(kept) - 1;
   }

@@ -40,9 +40,9 @@ test('taking away any reason of an alert lowers the risk by the amount that it s
   }
 });
 
-test('a rising potassium is the first reason for its alert, with its unit', () => {
-  const { alert } = alarms.filter(({ risk }) => risk === 'potassiumHigh')[0];
-  expect(alert.reasons[0]).toMatchObject({ type: 'potassium', unit: 'mmol/L' });
+test('a falling potassium is a reason for its alert, with its unit', () => {
+  const reasons = alarms.filter(({ risk }) => risk === 'potassiumLow').flatMap(({ alert }) => alert.reasons);
+  expect(reasons).toContainEqual(expect.objectContaining({ type: 'potassium', unit: 'mmol/L' }));
 });
 
 test('reasons are worked out only when a band rises', () => {

@@ -183,3 +183,20 @@ test('scores say when history may have been lost, but not for a later stay', () 
   expect(lost).toEqual([true, true, false]);
   expect(lastOf(charted(1))).toMatchObject({ historyLost: false, time: at(1) });
 });
+
+test('a cancelled admission takes its transfers with it, in either order', () => {
+  const details = (id: string, hours: number) => ({ stay: 'v1', id, issued: at(hours) });
+  const admission = event('admission', {}, 0, details('a', 0));
+  const transfer = message(1, event('location', { category: 'Ward 4' }, 1, details('t', 1)));
+  const cancellation = message(2, { ...admission, status: 'withdrawn', issued: at(2) });
+  expect(lastOf(message(0, admission), transfer, charted(3)).status).toBe('outside_icu');
+  expect(lastOf(message(0, admission), transfer, cancellation, charted(3))).toEqual(lastOf(charted(3)));
+  expect(lastOf(message(0, admission), cancellation, transfer, charted(3))).toEqual(lastOf(charted(3)));
+});
+
+test("a repeat of the patient's details needs no history and gives no score", () => {
+  const details = (hours: number) => message(hours, clinicalEvent('birth', {}, 0, { id: 'birth' }));
+  const stay = [details(0), ...Array.from({ length: 200 }, (_, hour) => charted(hour))];
+  const { outputs, reloads } = runStored(helstm, [...stay, details(200)], () => 'save');
+  expect([outputs.length, reloads]).toEqual([200, 0]);
+});
