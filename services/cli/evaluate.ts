@@ -70,7 +70,8 @@ async function judge(histories: History[], options: EvaluateOptions): Promise<vo
   if (options.report !== undefined) writeFileSync(options.report, report(model.id, remarks, stays, results));
   if (options.json) {
     console.error(remarks);
-    return console.log(JSON.stringify(results, null, 2));
+    console.log(JSON.stringify(results, null, 2));
+    return;
   }
   const nothing =
     stays.length === 0

@@ -83,7 +83,7 @@ function readConfiguration(file: string, names: ReadonlySet<string>): Partial<Re
       if (typeof value === 'object' && !Array.isArray(value)) {
         throw new UserError(`${file}: "${name}" must be a text, a number, a list, true or false`);
       }
-      return [name, String(value as string | number | boolean | string[])];
+      return [name, Array.isArray(value) ? value.join() : typeof value === 'string' ? value : JSON.stringify(value)];
     }),
   );
 }

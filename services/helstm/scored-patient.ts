@@ -43,8 +43,14 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   step(message: ClinicalMessage, emit: Emit): void {
     const withdrawn: ClinicalEvent[] = [];
     const stay = this.applyRoutine(message, withdrawn);
-    if (stay) return this.publish(this.score(stay, message, withdrawn), emit);
-    if (this.addsNothing(message)) return this.noteKnown(message);
+    if (stay) {
+      this.publish(this.score(stay, message, withdrawn), emit);
+      return;
+    }
+    if (this.addsNothing(message)) {
+      this.noteKnown(message);
+      return;
+    }
 
     const { touched, vanished, tooLate } = this.restructure(message, withdrawn);
     for (const each of touched) this.publish(this.score(each, message, withdrawn), emit);

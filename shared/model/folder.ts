@@ -71,7 +71,7 @@ export function readModelFolder<Manifest>(
     const result = shape.safeParse(value);
     if (result.success) return result.data;
     const [{ path, message }] = result.error.issues;
-    throw damagedModel(folder, `${[MANIFEST, path.join('.'), message].filter(Boolean).join(': ')}`);
+    throw damagedModel(folder, [MANIFEST, path.join('.'), message].filter(Boolean).join(': '));
   }
 
   const text = new TextDecoder().decode(read(MANIFEST));

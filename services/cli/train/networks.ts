@@ -57,7 +57,8 @@ export async function trainNetworks({ material, examples, folds, seed, threads, 
       const fold = first + index;
       if ('done' in message || 'fitted' in message) {
         done[fold] = 'done' in message ? message.done : 1;
-        return progress.show(() => `Training ${bar(done.reduce((a, b) => a + b) / done.length)}`);
+        progress.show(() => `Training ${bar(done.reduce((a, b) => a + b) / done.length)}`);
+        return;
       }
       progress.clear();
       if ('report' in message) {
