@@ -31,7 +31,8 @@ export function storedFormat<T>(name: string, version: number, fields: object[])
           `stored ${name} has format ${bytes[at] / 2}, and this release reads ${version}: upgrade it`,
         );
       }
-      const { value, offset } = type().decode(bytes, at);
+      const decoded: { value: { value: T }; offset: number } = type().decode(bytes, at);
+      const { value, offset } = decoded;
       if (offset < 0) throw new Error(`stored ${name} is cut short`);
       values.push(value.value);
       at = offset;

@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs';
+import { helstmStage } from '../../../services/helstm/stage';
 import type { Form } from '../../../shared/helstm/form';
 import { Kernel } from '../../../shared/helstm/kernel';
 import { AGE_LIMIT_HOURS, SUMMARY_FEATURES } from '../../../shared/helstm/layout';
@@ -10,6 +11,8 @@ import { grownWeights, initialWeights, type Weights } from '../../../shared/hels
 import { DEFAULT_RECIPE } from '../../../shared/helstm/training/recipe';
 import { Random } from '../../../shared/random';
 import { startBackend } from '../../../shared/tensorflow/backend';
+import { syntheticIcu } from '../../../shared/synthetic/icu';
+import { replay } from '../../scoring';
 
 const shipped = loadModel();
 beforeAll(startBackend);
@@ -96,7 +99,15 @@ test('a closed neuron keeps its state bit for bit, and only open ones are counte
   }
   expect(kernel.gatesOpened).toBe(open);
   expect(changed).toBeGreaterThan(0.9 * open);
-  expect(open).toBeLessThan(0.25 * 500 * neurons);
+  expect(open).toBeLessThan(0.5 * 500 * neurons);
+});
+
+// Inputs that are drawn evenly are mostly rare laboratory results, which open more gates than a unit's real mix.
+test("at most a quarter of the gates open on a unit's mix of events", () => {
+  const stage = helstmStage(buildModel(shipped));
+  replay(syntheticIcu({ beds: 1, hours: 48, seed: 1, start: 0 }), [stage]);
+  const { gates, gates_open } = stage.counters?.() ?? {};
+  expect(gates_open / gates).toBeLessThan(0.25);
 });
 
 test("both forms of the cell match a case worked out from the paper's formulas", () => {
