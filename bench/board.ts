@@ -68,7 +68,7 @@ async function latencies(url: string): Promise<number[]> {
   let connected = 0;
   const reading = Array.from({ length: SUBSCRIBERS }, async () => {
     let count = 0;
-    const options = { onConnection: () => void connected++, signal: AbortSignal.timeout(120 * SECOND_MS) };
+    const options = { onConnection: () => (connected += 1), signal: AbortSignal.timeout(120 * SECOND_MS) };
     for await (const { record } of new Client(url).subscribe(['alerts.potassium'], options)) {
       const at = sent.get(record.patient);
       if (at === undefined) continue;

@@ -31,7 +31,8 @@ export async function run(data: string): Promise<void> {
         kernel.state.fill(0, 0, 2 * dimensions.neurons);
         for (let at = 0; at < events.length;) {
           const floats = Math.min(step * EVENT_FLOATS, events.length - at);
-          for (let to = 0; to < floats; to++) queue[to] = events[at++];
+          if (step > 1) queue.set(events.subarray(at, (at += floats)));
+          else for (let to = 0; to < floats; to++) queue[to] = events[at++];
           kernel.recur(floats / EVENT_FLOATS);
         }
       }

@@ -24,15 +24,12 @@ export class Ledger {
 
   /** The id follows from the alert itself, so that every run gives the same one. */
   raise(draft: Draft): Alert {
-    const { patient, stay, kind, severity, basis, direction, time, known, risk, summary, model, reasons, unit, bed } =
-      draft;
-    // In the schema's order, so that an alert prints the same whether or not it has been stored.
-    const content = { severity, basis, direction, time, known, risk, summary, model, reasons, unit, bed };
+    const { patient, stay, kind, basis, direction, known, time } = draft;
     for (let twins = 0; ; twins++) {
       const seed = JSON.stringify([patient, stay, kind, basis, direction, known, time, twins]);
       const id = createHash('sha256').update(seed).digest('hex').slice(0, 24);
       if (!this.alerts.some((alert) => alert.id === id))
-        return this.record({ id, revision: 1, patient, stay, kind, status: 'raised', ...content });
+        return this.record({ ...draft, id, revision: 1, status: 'raised' });
     }
   }
 

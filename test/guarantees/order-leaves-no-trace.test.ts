@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { jsonPrinter } from '../../schemas/json';
 import type { ClinicalEvent, ClinicalMessage, RiskScore } from '../../schemas/records';
 import { Random } from '../../shared/random';
 import { at, event, message, replay, runStored, stageNamed, vitals } from '../scoring';
@@ -82,9 +83,8 @@ test.each(['helstm', 'critical-results'])(
       messages.splice(random.below(messages.length), 0, message(72, event('potassium', 6.6, 20.25, { id: 'high' })));
       const plan = messages.map(() => (random.uniform() < 0.05 ? 'restart' : random.uniform() < 0.4 ? 'save' : 'no'));
       const stored = runStored(stageNamed(name), messages, (index) => plan[index]);
-      expect(JSON.stringify(stored.outputs)).toBe(
-        JSON.stringify(runStored(stageNamed(name), messages, () => 'no').outputs),
-      );
+      const print = jsonPrinter(stageNamed(name).output);
+      expect(stored.outputs.map(print)).toEqual(runStored(stageNamed(name), messages, () => 'no').outputs.map(print));
       expect(stored.outputs.length).toBeGreaterThan(0);
       reloads += stored.reloads;
     });

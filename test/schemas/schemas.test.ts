@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT, readSchema, SCHEMA_NAMES } from '../../schemas';
@@ -30,4 +31,19 @@ test('JSON has every time in ISO 8601, however deep, and leaves the record as it
     ],
   });
   expect(record).toEqual(copy);
+});
+
+test('JSON gives back any run of times, numbers and texts', () => {
+  const print = jsonPrinter('clinical-events');
+  const times = fc.oneof(fc.integer({ min: -2e12, max: 2e13 }), fc.integer({ min: -1e8, max: 1e8 }));
+  const property = fc.property(
+    times,
+    fc.double({ noNaN: true, min: 1, max: 1e9 }),
+    fc.string(),
+    (known, number, text) => {
+      const parsed = JSON.parse(print({ ...message(0, event('x', { number, text }, 0)), known }));
+      expect(parsed).toMatchObject({ known: new Date(known).toISOString(), events: [{ value: { number, text } }] });
+    },
+  );
+  fc.assert(property, { seed: 1 });
 });

@@ -72,7 +72,7 @@ export const DEFAULT_RECIPE: Recipe = {
   logPeriods: [1, 4],
   openShare: 0.6,
   leak: 0,
-  filterPenalty: 0.07,
+  filterPenalty: 0.25,
   potassiumWeight: 1.5,
   forecastWeight: 1,
   eventDropout: 0.05,
