@@ -10,6 +10,8 @@ import type { Table } from './store';
 
 /** Subscribers that keep up share these. One that falls further behind reads the log for itself. */
 const SHARED_BATCHES = 8;
+/** Under a steady feed, records gather for this long, which spares a read for each. */
+const GATHER_MS = 20;
 const RETRY_MS = SECOND_MS;
 
 export interface Position {
@@ -86,7 +88,7 @@ export class Feed {
         if (this.shared.push(batch) > SHARED_BATCHES) this.shared.shift();
         this.arrivals.emit('batch', batch);
         await taken;
-        await yieldTurn();
+        await (next >= end ? sleep(GATHER_MS) : yieldTurn());
       } catch (error) {
         if (!isOver()) await this.recover(error, signal);
       }

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Topic } from '../../schemas/topics';
 import type { ServiceContext } from '../service';
@@ -15,7 +15,10 @@ import { findStartingPoint } from './starting-point';
 const JOURNAL_BYTES = 128 * 1024 * 1024;
 
 /** While alerts are fresh, snapshots stay small, as no record moves while one is taken. */
-const MAX_CHANGED_WHEN_CAUGHT_UP = 500;
+const MAX_CHANGED_WHEN_CAUGHT_UP = 1500;
+
+/** Under a steady feed, records gather for this long, as a read and a commit for each would cost more than its work. */
+const GATHER_MS = 10;
 
 const EXPIRY_INTERVAL_MS = MINUTE_MS;
 const MAX_EXPIRED = 1000;
@@ -186,7 +189,8 @@ export class Worker {
       const batch = await reading;
       if (!batch) break;
       this.progress.movedAt = performance.now();
-      reading = read(batch.next);
+      const { count, next, end } = batch;
+      reading = count > 0 && next >= end ? sleep(GATHER_MS).then(() => read(next)) : read(next);
       // Lets that request, the commit in flight and heartbeats use their sockets before the work begins.
       await setImmediate();
       if (signal.aborted) break;

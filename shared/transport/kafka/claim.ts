@@ -4,7 +4,7 @@ import type { RedisConnection } from '../redis/connect';
 import { RedisStore } from '../redis/store';
 import { retry } from '../retry';
 import type { Claim, StageTopics } from '../transport';
-import { Appender } from './appender';
+import { Appender, type Producer } from './appender';
 import { type Cluster, Lane, type Route } from './cluster';
 import { isRefusedForNow, isTransient } from './errors';
 import { KafkaLog, PATIENCE_MS } from './log';
@@ -12,6 +12,8 @@ import type { Compression } from './options';
 
 /** A dead worker's open transaction holds back its output partition's readers until a takeover, or for this long. */
 const TRANSACTION_LIMIT_MS = 10 * SECOND_MS;
+
+const SEAL_AFTER_MS = 2 * SECOND_MS;
 
 export interface ClaimSetting {
   cluster: Cluster;
@@ -47,12 +49,39 @@ export async function withClaim(
   const act = <Result>(route: Route, request: (broker: Broker) => Promise<Result>): Promise<Result> =>
     retry(() => lane.call(route, request), { isTransient: isRefusedForNow, limitMs: TRANSACTION_LIMIT_MS });
 
-  try {
-    // This ends the last owner's transaction, so the offsets that are read after it are final.
-    const { producerId, producerEpoch } = await ask(transactions, (broker) =>
+  const begin = async (send: typeof ask): Promise<Producer & { transactionalId: string }> => {
+    const { producerId, producerEpoch } = await send(transactions, (broker) =>
       broker.initProducerId({ transactionalId, transactionTimeout: TRANSACTION_LIMIT_MS }),
     );
-    const producer = { transactionalId, producerId, producerEpoch };
+    return { transactionalId, producerId, producerEpoch };
+  };
+  type Transactional = Awaited<ReturnType<typeof begin>>;
+  const addOutput = (producer: Transactional): Promise<unknown> => {
+    const topics = [{ topic: outputName, partitions: [partition] }];
+    return act(transactions, (broker) => broker.addPartitionsToTxn({ ...producer, topics }));
+  };
+  const addOffsets = (producer: Transactional): Promise<unknown> =>
+    act(transactions, (broker) => broker.addOffsetsToTxn({ ...producer, groupId }));
+  const end = (producer: Transactional): Promise<unknown> =>
+    act(transactions, (broker) => broker.endTxn({ ...producer, transactionResult: true }));
+
+  /**
+   * A broker that is killed while it commits can come back and call the transaction complete without writing its
+   * markers (seen on Kafka 4.4). Its outputs then stay hidden, or its offset unmoved so that they would be sent twice.
+   * The producer's next markers complete both, so this writes some with an empty transaction.
+   */
+  async function seal(producer: Transactional): Promise<void> {
+    await addOutput(producer);
+    await addOffsets(producer);
+    await end(producer);
+  }
+
+  const failed = new AbortController();
+  let sealing: NodeJS.Timeout | undefined;
+  try {
+    // Each beginning waits out the transaction before it, so the offsets that are read after the second are final.
+    await seal(await begin(ask));
+    const producer = await begin(act);
     const { responses } = await ask(group, (broker) =>
       broker.offsetFetch({ groupId, topics: [{ topic: inputName, partitions: [{ partition }] }] }),
     );
@@ -71,25 +100,35 @@ export async function withClaim(
     });
 
     let reached = outputEnd;
+    // Outputs are sealed by the next transaction, or after a pause by one for the purpose.
+    let isSealed = true;
+    let sealed = Promise.resolve();
+    function sealNow(): void {
+      isSealed = true;
+      sealed = seal(producer);
+      sealed.catch((error: unknown) => failed.abort(error));
+    }
+
     const commit: Claim['commit'] = async (outputs, offset) => {
-      if (outputs.count > 0) {
-        const topics = [{ topic: outputName, partitions: [partition] }];
-        await act(transactions, (broker) => broker.addPartitionsToTxn({ ...producer, topics }));
-      }
+      clearTimeout(sealing);
+      await sealed;
+      if (outputs.count > 0 || !isSealed) await addOutput(producer);
       const topics = [{ topic: inputName, partitions: [{ partition, offset, metadata: null }] }];
-      const [end] = await Promise.all([
+      const [appended] = await Promise.all([
         appender.append(outputs),
-        act(transactions, (broker) => broker.addOffsetsToTxn({ ...producer, groupId })).then(() =>
+        addOffsets(producer).then(() =>
           act(group, (broker) => broker.txnOffsetCommit({ ...producer, groupId, topics })),
         ),
       ]);
-      await act(transactions, (broker) => broker.endTxn({ ...producer, transactionResult: true }));
-      return (reached = Math.max(reached, end));
+      await end(producer);
+      isSealed = outputs.count === 0;
+      if (!isSealed) sealing = setTimeout(sealNow, SEAL_AFTER_MS);
+      return (reached = Math.max(reached, appended));
     };
 
     await work({
       partition,
-      revoked,
+      revoked: AbortSignal.any([revoked, failed.signal]),
       committed: committed < 0 ? null : committed,
       outputEnd,
       input,
@@ -97,7 +136,9 @@ export async function withClaim(
       store,
       commit,
     });
+    await sealed;
   } finally {
+    clearTimeout(sealing);
     lane.close();
   }
 }

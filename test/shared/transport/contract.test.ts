@@ -122,7 +122,7 @@ describe.each(Object.keys(LOGS))('the %s transport', (kind) => {
     let after;
     await claimed(transport, async (claim) => {
       if (after === undefined) {
-        expect(claim).toMatchObject({ committed: null, outputEnd: 0 });
+        expect(claim).toMatchObject({ committed: null, outputEnd: (await claim.output.range()).end });
         after = await claim.commit(records(['a', 'first'], ['b', 'second']), 3);
         await claim.commit(records(), 5);
         throw new Error('on purpose');

@@ -140,7 +140,8 @@ test('outputs of many megabytes commit together', async () => {
   const { claims, transport } = await member();
   const values = Array.from({ length: 5000 }, (_, index) => String(index).padEnd(index % 1500));
   const end = await (await until(() => claims[0])).commit(outputs(...values), 1);
-  expect(end).toBe(values.length);
+  // The claim's first marker lies before them.
+  expect(end).toBe(1 + values.length);
   await until(async () => (await valuesOf(transport, 'risk-scores')).join() === values.join());
 });
 
@@ -213,4 +214,13 @@ test.each([
     name: 'UserError',
     message: expect.stringMatching(message),
   });
+});
+
+test('a claim begins with a marker, and writes another after its last outputs, in case the broker lost one', async () => {
+  const { claims } = await member();
+  const claim = await until(() => claims[0]);
+  expect(claim.outputEnd).toBe(1);
+  const end = await claim.commit(outputs('alert'), 1);
+  await until(async () => (await claim.output.range()).end === end + 2);
+  expect(claim.revoked.aborted).toBe(false);
 });
