@@ -15,10 +15,10 @@ import { findStartingPoint } from './starting-point';
 const JOURNAL_BYTES = 128 * 1024 * 1024;
 
 /** While alerts are fresh, snapshots stay small, as no record moves while one is taken. */
-const MAX_CHANGED_WHEN_CAUGHT_UP = 1500;
+const MAX_CHANGED_WHEN_CAUGHT_UP = 500;
 
 /** Under a steady feed, records gather for this long, as a read and a commit for each would cost more than its work. */
-const GATHER_MS = 10;
+const GATHER_MS = 20;
 
 const EXPIRY_INTERVAL_MS = MINUTE_MS;
 const MAX_EXPIRED = 1000;
