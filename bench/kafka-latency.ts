@@ -14,7 +14,7 @@ import { type Metric, untilReady, withServe } from './serving';
 const BEDS = 10_000;
 const EVENTS_A_SECOND = 10_000;
 const TICK_MS = 5;
-const WARM_UP_SECONDS = 20;
+const WARM_UP_SECONDS = 60;
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 600);
 const ROWS = 10;
 const ALERT_TOPICS: Topic[] = ['alerts.mortality', 'alerts.potassium'];
@@ -25,7 +25,7 @@ const ALERT_TOPICS: Topic[] = ['alerts.mortality', 'alerts.potassium'];
  */
 export async function run(data: string): Promise<void> {
   const ward = fullBeds(await readStays(physionetSet(data, 'a')));
-  const servers = await startServers();
+  const servers = await startServers({ longRunning: true });
   try {
     await withRig(servers, async (rig) => {
       await publishAll(rig, ward.past);

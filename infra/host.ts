@@ -18,6 +18,8 @@ export interface ServerPlan {
   ports: number[];
   /** A line of its log that says it is ready. */
   ready: RegExp;
+  /** Whether steady speed matters more than a quick start. */
+  longRunning?: boolean;
 }
 
 /** A way to run servers: in containers, or as local processes. */

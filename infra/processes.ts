@@ -9,7 +9,7 @@ import { MINUTE_MS } from '../shared/time';
 import type { Host, HostedServer, ServerPlan } from './host';
 import { findJars, findJava, findRedis, type Program } from './programs';
 
-const JAVA_OPTIONS = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData'];
+const JAVA_OPTIONS = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:-UsePerfData'];
 
 function kafkaJars(): Promise<string> {
   return findJars('kafka', join(PACKAGE_ROOT, 'infra', 'kafka', 'pom.xml'));
@@ -20,7 +20,12 @@ export const localProcesses: Host = {
 
   async kafka(plan, formatting) {
     const java = await findJava();
-    const options = [...JAVA_OPTIONS, '-cp', await kafkaJars()];
+    const options = [
+      ...JAVA_OPTIONS,
+      ...(plan.longRunning ? [] : ['-XX:TieredStopAtLevel=1']),
+      '-cp',
+      await kafkaJars(),
+    ];
     const format = ['kafka.tools.StorageTool', 'format', '-c', plan.configuration, ...formatting];
     await promisify(execFile)(java.file, [...options, ...format], { env: java.env });
     return processServer(java, [...options, 'kafka.Kafka', plan.configuration], plan);

@@ -20,6 +20,8 @@ export interface Servers {
 export interface ServerOptions {
   kafkaPort?: number;
   redisPort?: number;
+  /** For benchmarks: Java optimises the broker fully, which takes it about a minute. */
+  longRunning?: boolean;
   /** More listeners, such as for TLS. Files that the settings name must be written into `folder`. */
   extend?: (folder: string) => Promise<Extension>;
 }
@@ -95,7 +97,12 @@ export async function startServers(options: ServerOptions = {}): Promise<Servers
       ready: /Ready to accept connections/,
     });
     const kafka = await host.kafka(
-      { ...kafkaFiles, ports: listeners.map(({ port }) => port), ready: /Kafka Server started/ },
+      {
+        ...kafkaFiles,
+        ports: listeners.map(({ port }) => port),
+        ready: /Kafka Server started/,
+        longRunning: options.longRunning,
+      },
       [
         `--cluster-id=${randomBytes(16).toString('base64url')}`,
         ...(more?.kafkaUsers ?? []).map((user) => `--add-scram=${user}`),

@@ -4,6 +4,7 @@ import { type Topic, TOPIC_SCHEMAS, type TopicRecords } from './topics';
 type Print = (value: unknown) => string;
 
 const DAY_MS = 86_400_000;
+const NEVER_SEEN: unknown = Symbol();
 
 /**
  * Returns the function that prints a topic's record as one line of JSON: times in ISO 8601, bytes in base64. Each field
@@ -33,7 +34,7 @@ export function jsonPrinter<T extends Topic>(topic: T): (record: TopicRecords[T]
       name,
       label: `${index === 0 ? '{' : ','}"${name}":`,
       print: printer(type),
-      value: undefined as unknown,
+      value: NEVER_SEEN,
       text: '',
     }));
     return (record) => {
