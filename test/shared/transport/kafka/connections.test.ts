@@ -197,5 +197,5 @@ test('a claim is handed out while Redis is down, with a store that says so', asy
   await until(() => claim);
   await expect(claim.store.load(['a'])).rejects.toThrow(/Redis at/);
   expect(await transport.isReady()).toBe(false);
-  expect(await claim.commit(new RecordsBuilder(), 1)).toBe(0);
+  expect(await claim.commit(new RecordsBuilder(), 1)).toBe(claim.outputEnd);
 });
