@@ -80,7 +80,7 @@ An HE-LSTM for patients of ${population.leastAge} years or more in intensive car
 
 ${[...sources].map((source) => `- ${source}`).join('\n')}${base ? `\n- It started from ${base.id}, whose card credits that model's data.` : ''}
 
-It learned from ${count(examples.length)} stays. Of the ${count(labelled.length)} with a known outcome, ${count(labelled.filter(({ died }) => died).length)} ended in death. \`${SEEN_FILE}\` holds digests of the patients' ids, so that \`evaluate\` can leave them out. Scoring does not need it: leave it out when you share a model of your own patients.
+Check the terms of any public data on its publisher's page (for PhysioNet, physionet.org). It learned from ${count(examples.length)} stays. Of the ${count(labelled.length)} with a known outcome, ${count(labelled.filter(({ died }) => died).length)} ended in death. \`${SEEN_FILE}\` holds digests of the patients' ids, so that \`evaluate\` can leave them out. Scoring does not need it: leave it out when you share a model of your own patients.
 
 ## Figures
 
