@@ -14,7 +14,7 @@ import { type Metric, untilReady, withServe } from './serving';
 const BEDS = 10_000;
 const EVENTS_A_SECOND = 10_000;
 const TICK_MS = 5;
-const WARM_UP_SECONDS = 60;
+const WARM_UP_SECONDS = 90;
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 600);
 const ROWS = 10;
 const ALERT_TOPICS: Topic[] = ['alerts.mortality', 'alerts.potassium'];

@@ -27,15 +27,18 @@ export async function run(data: string): Promise<void> {
     .sort((a, b) => a.since - b.since)
     .map(({ message }) => message);
 
-  const rows = [['Neurons', 'Vitalgate, events/s', 'Its CPU, µs a message', 'Kafka Streams, events/s', 'Ratio']];
+  const rows = [['Neurons', 'Threads', 'Vitalgate, events/s', 'Its CPU, µs a message', 'Kafka Streams', 'Ratio']];
   const servers = await startServers();
   try {
     for (const neurons of [64, 128]) {
       const model = modelOfWidth(data, neurons);
-      const { rate, cpu } = await withRig(servers, (rig) => measure(rig, messages, model));
       const peer = await measurePeer(servers, physionetSet(data, 'a'), neurons);
       const whole = (value: number): string => Math.round(value).toLocaleString('en');
-      rows.push([String(neurons), whole(rate), cpu.toFixed(1), whole(peer), (rate / peer).toFixed(2)]);
+      for (const threads of ['1', '2']) {
+        const flags = ['--model', model, '--helstm-threads', threads];
+        const { rate, cpu } = await withRig(servers, (rig) => measure(rig, messages, flags));
+        rows.push([String(neurons), threads, whole(rate), cpu.toFixed(1), whole(peer), (rate / peer).toFixed(2)]);
+      }
     }
   } finally {
     await servers.stop();
@@ -43,7 +46,7 @@ export async function run(data: string): Promise<void> {
   console.log(table(rows));
 }
 
-async function measure(rig: Rig, messages: ClinicalMessage[], model: string): Promise<{ rate: number; cpu: number }> {
+async function measure(rig: Rig, messages: ClinicalMessage[], flags: string[]): Promise<{ rate: number; cpu: number }> {
   // For each partition, how many events lie before each offset.
   const before = Array.from({ length: PARTITIONS }, () => [0]);
   for (let copy = 0; copy < COPIES; copy++) {
@@ -71,7 +74,7 @@ async function measure(rig: Rig, messages: ClinicalMessage[], model: string): Pr
     throw new Error('helstm has stalled');
   }
 
-  const figures = await withServe(['helstm', ...rig.flags, '--model', model], async (metric) => {
+  const figures = await withServe(['helstm', ...rig.flags, ...flags], async (metric) => {
     const warm = await committed(total / COPIES);
     const warmCpu = await metric('process_cpu_seconds_total');
     const end = await committed(total);

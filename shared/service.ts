@@ -5,17 +5,21 @@ import type { SendDeadLetter } from './runner/dead-letters';
 import type { Transport } from './transport/transport';
 import type { Wire } from './wire/codec';
 
-/** What `serve` gives each service as it starts. */
-export interface ServiceContext {
+/** What a stage's runner stands on. */
+export interface RunnerContext {
   /** Connected, with its topics in place. */
   transport: Transport;
   wire: Wire;
-  /** It listens once every service has started. Each route declares `config.right`, and gets `request.principal`. */
-  http: FastifyInstance;
   sendDeadLetter: SendDeadLetter;
   /** Neither metrics nor the log may hold patient data. */
   metrics: Registry;
   log: Logger;
+}
+
+/** What `serve` gives each service of the main thread as it starts. */
+export interface ServiceContext extends RunnerContext {
+  /** It listens once every service has started. Each route declares `config.right`, and gets `request.principal`. */
+  http: FastifyInstance;
 }
 
 /** A running box of the diagram. */

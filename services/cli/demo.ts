@@ -6,10 +6,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Alert, ClinicalMessage } from '../../schemas/records';
 import { follow } from '../../shared/runner/follow';
+import { ICU_STAGES } from '../../shared/stage/flow';
 import { syntheticIcu } from '../../shared/synthetic/icu';
 import { HOUR_MS, SECOND_MS } from '../../shared/time';
 import { Undecodable } from '../../shared/wire/codec';
-import { WATCHED_STAGES } from '../dashboard/worker-watch';
+
 import { serve, type Server } from './serve';
 
 const USUAL_PORT = 8080;
@@ -89,7 +90,7 @@ function publish({ transport, wire }: Server, message: ClinicalMessage): Promise
 
 /** Whether every stage has dealt with every message, and every alert has been printed. */
 async function isDrained({ transport }: Server, printed: number[]): Promise<boolean> {
-  for (const stage of WATCHED_STAGES) {
+  for (const stage of ICU_STAGES) {
     const [committed] = await transport.committed(stage);
     if (committed < (await transport.log(stage.input, 0).range()).end) return false;
   }

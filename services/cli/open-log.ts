@@ -2,6 +2,7 @@ import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { UserError } from '../../shared/errors';
 import type { ServiceContext } from '../../shared/service';
 import type { FolderUse } from '../../shared/transport/embedded/folder';
+import type { EmbeddedOptions } from '../../shared/transport/embedded/open';
 import { KAFKA_DEFAULTS } from '../../shared/transport/kafka/options';
 import type { Transport } from '../../shared/transport/transport';
 import { openWire } from '../../shared/wire/open';
@@ -18,7 +19,12 @@ export function createLogger(level: string): Logger {
 }
 
 /** Waits for Kafka, Redis and the schema registry until `signal` aborts. */
-export async function openLog(options: LogOptions, use: FolderUse, logger: Logger, signal?: AbortSignal): Promise<Log> {
+export async function openLog(
+  options: LogOptions & Pick<EmbeddedOptions, 'stages'>,
+  use: FolderUse,
+  logger: Logger,
+  signal?: AbortSignal,
+): Promise<Log> {
   if (options.kafka && options.data !== undefined) throw new UserError('give either --data or --kafka, not both');
   const wire = await openWire(options, logger, signal);
   return { wire, transport: await openTransport(options, use, logger, signal) };
@@ -39,7 +45,7 @@ export async function withLog<Result>(
 }
 
 async function openTransport(
-  options: LogOptions,
+  options: LogOptions & Pick<EmbeddedOptions, 'stages'>,
   use: FolderUse,
   logger: Logger,
   signal?: AbortSignal,
@@ -50,5 +56,5 @@ async function openTransport(
     return openKafka({ ...options, kafka }, logger, signal);
   }
   const { openEmbedded } = await import('../../shared/transport/embedded/open');
-  return openEmbedded({ data, retentionDays }, use, logger);
+  return openEmbedded({ data, retentionDays, stages: options.stages }, use, logger);
 }

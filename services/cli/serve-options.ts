@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
+import { availableParallelism } from 'node:os';
 import { addWorkerOptions } from './kafka-options';
 import { addLogOptions, DEFAULT_DATA, type LogOptions } from './log-options';
-import { type ServiceOptions, SERVICES } from './services';
+import { PORT_SERVICES, type ServiceOptions } from './services';
 import { integerBetween, numberBetween } from './settings';
 import { addStageOptions } from './stage-options';
 
@@ -17,6 +18,12 @@ export function addServeOptions(command: Command): Command {
     .option('--tls-cert <file>', 'PEM certificate chain to listen with')
     .option('--tls-key <file>', 'PEM private key of --tls-cert')
     .option('--cache-patients <number>', 'states that each stage keeps in memory', integerBetween(1, 1e7), 25_000)
+    .option(
+      '--helstm-threads <number>',
+      'on Kafka, threads that share its partitions',
+      integerBetween(1, 64),
+      Math.min(availableParallelism(), 4),
+    )
     .option('--snapshot-seconds <seconds>', 'time between snapshots of state', numberBetween(0.01, 600), 5)
     .addOption(
       new Option('--log-level <level>', 'least level that is logged')
@@ -24,6 +31,6 @@ export function addServeOptions(command: Command): Command {
         .default('info'),
     );
   addStageOptions(command);
-  for (const { addOptions } of SERVICES) addOptions?.(command);
+  for (const { addOptions } of PORT_SERVICES) addOptions(command);
   return command;
 }

@@ -1,15 +1,17 @@
 import { Command } from 'commander';
 import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
-import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { AggregatorRegistry, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { UserError } from '../../shared/errors';
 import { createHttpServer, listen } from '../../shared/http/server';
 import { deadLetterSender } from '../../shared/runner/dead-letters';
 import type { Service } from '../../shared/service';
+import { ICU_STAGES } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
 import { createLogger, type Log, openLog } from './open-log';
 import { addServeOptions, type ServeOptions } from './serve-options';
-import { SERVICES } from './services';
+import { PORT_SERVICES, SERVICE_NAMES, threadsFor } from './services';
+import { StageThread } from './stage-threads';
 
 /** Probes read the last answer, so a server that hangs cannot make them hang. */
 const READY_CHECK_MS = SECOND_MS;
@@ -25,20 +27,27 @@ export interface Server extends Log {
 export async function serve(given: Partial<ServeOptions>, names: string[] = [], signal?: AbortSignal): Promise<Server> {
   const options = { ...addServeOptions(new Command()).opts<ServeOptions>(), ...given };
   const chosen = chooseServices(options, names);
+  const stages = ICU_STAGES.filter(({ name }) => chosen.includes(name));
   // After one burst of long-lived records, V8 would put every later event straight into its old generation.
   setFlagsFromString('--no-allocation-site-pretenuring');
   const log = createLogger(options.logLevel);
   const metrics = new Registry();
   const services: Service[] = [];
+  const threads: StageThread[] = [];
   let reachable = true;
   let stopping: Promise<void> | undefined;
 
   const problems = (): string[] => [
     ...(stopping ? ['stopping'] : []),
     ...(reachable ? [] : ['Kafka or Redis does not answer']),
-    ...services.flatMap((service) => service.problems()),
+    ...new Set([...services, ...threads].flatMap((service) => service.problems())),
   ];
-  const http = createHttpServer(options, { metrics, problems }, log);
+  async function allMetrics(): Promise<string> {
+    const parts = await Promise.all([metrics.getMetricsAsJSON(), ...threads.map((thread) => thread.metrics())]);
+    return AggregatorRegistry.aggregate(parts).metrics();
+  }
+  const probes = { metrics: { contentType: metrics.contentType, metrics: allMetrics }, problems };
+  const http = createHttpServer(options, probes, log);
   collectDefaultMetrics({ register: metrics });
   new Gauge({
     name: 'vitalgate_ready',
@@ -49,15 +58,15 @@ export async function serve(given: Partial<ServeOptions>, names: string[] = [], 
     },
   });
 
-  const redis = chosen.some(({ keepsState }) => keepsState) ? options.redis : undefined;
+  const redis = stages.length > 0 ? options.redis : undefined;
   const { transport, wire } = await answeringProbes(options, log, () =>
-    openLog({ ...options, redis }, 'serve', log, signal),
+    openLog({ ...options, redis, stages }, 'serve', log, signal),
   );
   const readyCheck = setInterval(() => void transport.isReady().then((ready) => (reachable = ready)), READY_CHECK_MS);
 
   async function drain(): Promise<void> {
     clearInterval(readyCheck);
-    await Promise.all(services.map((service) => service.stop()));
+    await Promise.all([...services, ...threads].map((service) => service.stop()));
     await http.close();
     await transport.close();
     log.info('stopped');
@@ -65,13 +74,19 @@ export async function serve(given: Partial<ServeOptions>, names: string[] = [], 
 
   try {
     const sendDeadLetter = deadLetterSender(transport, wire, metrics);
-    for (const { name, start } of chosen) {
+    for (const group of threadsFor(
+      stages.map(({ name }) => name),
+      options,
+    ))
+      threads.push(new StageThread(group, options));
+    await Promise.all(threads.map(({ started }) => started));
+    for (const { name, start } of PORT_SERVICES.filter((service) => chosen.includes(service.name))) {
       services.push(
         await start(options, { transport, wire, http, sendDeadLetter, metrics, log: log.child({ service: name }) }),
       );
     }
     const url = await listen(http, options);
-    log.info({ url, services: chosen.map(({ name }) => name) }, 'serving');
+    log.info({ url, services: chosen }, 'serving');
     return { url, transport, wire, stop: () => (stopping ??= drain()) };
   } catch (error) {
     await drain();
@@ -79,18 +94,19 @@ export async function serve(given: Partial<ServeOptions>, names: string[] = [], 
   }
 }
 
-function chooseServices({ kafka, redis }: ServeOptions, names: string[]): typeof SERVICES {
-  const known = SERVICES.map(({ name }) => name);
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new UserError(`"${unknown}" is not a service: choose from ${known.join(', ')}`);
-  const chosen = names.length === 0 ? SERVICES : SERVICES.filter(({ name }) => names.includes(name));
+function chooseServices({ kafka, redis }: ServeOptions, names: string[]): string[] {
+  const unknown = names.find((name) => !SERVICE_NAMES.includes(name));
+  if (unknown !== undefined) {
+    throw new UserError(`"${unknown}" is not a service: choose from ${SERVICE_NAMES.join(', ')}`);
+  }
+  const chosen = SERVICE_NAMES.filter((name) => names.length === 0 || names.includes(name));
 
   if (!kafka && redis !== undefined) throw new UserError('--redis goes with --kafka: give both, or neither');
-  if (!kafka && chosen.length < SERVICES.length) {
+  if (!kafka && chosen.length < SERVICE_NAMES.length) {
     throw new UserError('without --kafka, one process runs every service: name none, or give --kafka and --redis');
   }
-  const stage = chosen.find(({ keepsState }) => keepsState);
-  if (kafka && redis === undefined && stage) throw new UserError(`on Kafka, ${stage.name} needs --redis for its state`);
+  const stage = chosen.find((name) => !PORT_SERVICES.some((service) => service.name === name));
+  if (kafka && redis === undefined && stage) throw new UserError(`on Kafka, ${stage} needs --redis for its state`);
   return chosen;
 }
 

@@ -3,48 +3,36 @@ import { join } from 'node:path';
 import type { HttpOptions } from '../../shared/http/server';
 import type { RunnerOptions } from '../../shared/runner/worker';
 import type { Service, ServiceContext } from '../../shared/service';
+import { FLOW, ICU_STAGES } from '../../shared/stage/flow';
 import type { DashboardOptions } from '../dashboard/options';
 import type { IngestOptions } from '../ingest/options';
 import { addDashboardOptions } from './dashboard-options';
 import { addIngestOptions } from './ingest-options';
 import { DEFAULT_DATA, type LogOptions } from './log-options';
-import { STAGE_NAMES, type StageOptions } from './stage-options';
+import type { StageOptions } from './stage-options';
 
 /** The settings of every service. */
-export type ServiceOptions = Pick<LogOptions, 'data'> &
+export type ServiceOptions = Pick<LogOptions, 'data' | 'kafka'> &
   HttpOptions &
   DashboardOptions &
   IngestOptions &
   StageOptions &
-  Omit<RunnerOptions, 'forwards'>;
+  Omit<RunnerOptions, 'forwards'> & { helstmThreads: number };
 
-interface ServiceEntry {
+interface PortService {
   name: string;
-  /** True for a stage, which needs Redis when it runs on Kafka. */
-  keepsState?: boolean;
-  addOptions?: (command: Command) => void;
+  addOptions: (command: Command) => void;
   /** Loads the service's code only now, which keeps --help quick. */
   start: (options: ServiceOptions, context: ServiceContext) => Promise<Service>;
 }
 
-/** Everything that `serve` can run. */
-export const SERVICES: readonly ServiceEntry[] = [
+/** The services that listen on ports. They share the main thread. */
+export const PORT_SERVICES: readonly PortService[] = [
   {
     name: 'ingest',
     addOptions: addIngestOptions,
     start: async (options, context) => (await import('../ingest/ingest')).startIngest(options, context),
   },
-  ...STAGE_NAMES.map((name): ServiceEntry => ({
-    name,
-    keepsState: true,
-    async start(options, context) {
-      const { createStages } = await import('./stages');
-      const { runStage } = await import('../../shared/runner/run-stage');
-      // It needs no model, so it is the reader of clinical-events that is least likely to be down.
-      const forwards = name === 'critical-results';
-      return runStage(createStages(options, [name])[0], context, { ...options, forwards });
-    },
-  })),
   {
     name: 'dashboard',
     addOptions: addDashboardOptions,
@@ -54,3 +42,14 @@ export const SERVICES: readonly ServiceEntry[] = [
     },
   },
 ];
+
+/** Everything that `serve` can run. */
+export const SERVICE_NAMES: readonly string[] = [...PORT_SERVICES, ...ICU_STAGES].map(({ name }) => name);
+
+/** The stages of each thread. A critical result never waits for the model. */
+export function threadsFor(stages: readonly string[], { kafka, helstmThreads }: ServiceOptions): string[][] {
+  const isModel = (name: string): boolean => name === FLOW.helstm.name;
+  // The embedded log has one partition, so a second thread would have nothing to do.
+  const copies = Array.from({ length: kafka ? helstmThreads : 1 }, () => stages.filter(isModel));
+  return [...copies, stages.filter((name) => !isModel(name))].filter((names) => names.length > 0);
+}

@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Risk } from '../../schemas/records';
 import type { Thresholds } from '../../shared/helstm/model';
+import { ICU_STAGES } from '../../shared/stage/flow';
 import { commaList, numberBetween } from './settings';
 
-export const STAGE_NAMES: readonly string[] = ['helstm', 'mortality', 'potassium', 'critical-results'];
+export const STAGE_NAMES: readonly string[] = ICU_STAGES.map(({ name }) => name);
 
 export const DEFAULT_LIMITS = { low: 2.8, high: 6 } as const;
 

@@ -1,6 +1,7 @@
 import type { Alert, ClinicalEvent, ClinicalMessage } from '../../schemas/records';
 import { isOpen, Ledger } from '../../shared/alerts/ledger';
 import { DEATH, DISCHARGE, MOVEMENTS, LOCATION, POTASSIUM, UNREADABLE_POTASSIUM } from '../../shared/events/event';
+import { FLOW } from '../../shared/stage/flow';
 import type { PatientState, SavedState, Stage, StateChange } from '../../shared/stage/stage';
 import { storedFormat } from '../../shared/stage/stored-format';
 import { Chart } from '../../shared/stays/chart';
@@ -18,9 +19,7 @@ const heads = storedFormat<{ since: number; lastKnown: number; ledger: Buffer }>
 /** Alerts on measured potassium. It needs no model and no stay, so nothing that stops scoring can stop it. */
 export function criticalResultsStage(limits: Limits): Stage<'clinical-events', 'alerts.potassium'> {
   return {
-    name: 'critical-results',
-    input: 'clinical-events',
-    output: 'alerts.potassium',
+    ...FLOW.criticalResults,
     recalls: true,
     keepMs: CLOSING_MS,
     open: (_, saved) => new CriticalResults(limits, saved),

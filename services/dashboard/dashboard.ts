@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Gauge } from 'prom-client';
 import type { Status } from '../../shared/client/api';
 import type { Service, ServiceContext } from '../../shared/service';
+import { ICU_STAGES } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
 import { BoardUpdates } from './board-updates';
 import { type Backlog, Notifier } from './notifier';
@@ -14,7 +15,7 @@ import { Streams } from './streams';
 import { isUrgent, View } from './view';
 import type { Queue } from './webhook';
 import { readWebhookFile } from './webhook-file';
-import { WATCHED_STAGES, WorkerWatch } from './worker-watch';
+import { WorkerWatch } from './worker-watch';
 
 /** Scores reach the boards at each tick. Alerts and answers go sooner, gathered for this long. */
 const TICK_MS = SECOND_MS;
@@ -45,9 +46,7 @@ export async function startDashboard(
     throw error;
   }
 
-  const watches = WATCHED_STAGES.map(
-    (stage) => new WorkerWatch(stage, feeds, transport, options.stallSeconds * SECOND_MS),
-  );
+  const watches = ICU_STAGES.map((stage) => new WorkerWatch(stage, feeds, transport, options.stallSeconds * SECOND_MS));
   const urgent = feeds.filter(({ topic }) => isUrgent(topic));
   const backlog: Backlog = {
     hasCaughtUp: () => urgent.every(({ hasCaughtUp }) => hasCaughtUp),
@@ -76,14 +75,15 @@ export async function startDashboard(
 
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
+  let hasUrgentNews = false;
   let soon: NodeJS.Timeout | undefined;
   const following = feeds.map((feed) =>
     feed.follow((batch) => {
       if (isUrgent(feed.topic)) {
+        hasUrgentNews = true;
         soon ??= setTimeout(() => {
           soon = undefined;
           boards.send();
-          void store.save();
         }, URGENT_MS);
       }
       return view.take(batch, (tracked, entry) => notifier.take(tracked, entry, Date.now()));
@@ -96,7 +96,8 @@ export async function startDashboard(
     for (const watch of watches) void watch.poll();
     notifier.tick(now);
     if (++ticks % TICKS_A_FORGETTING === 0 && backlog.hasCaughtUp()) ward.forget(now);
-    if (ticks % TICKS_A_CHECKPOINT === 0) void store.save();
+    if (hasUrgentNews || ticks % TICKS_A_CHECKPOINT === 0) void store.save();
+    hasUrgentNews = false;
     boards.age(now);
     boards.send();
   }, TICK_MS);

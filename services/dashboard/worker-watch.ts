@@ -1,25 +1,11 @@
-import type { Topic } from '../../schemas/topics';
 import type { Status } from '../../shared/client/api';
+import type { Box } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
 import type { Transport } from '../../shared/transport/transport';
 import type { Feed } from './feed';
 
 /** An hour of polls. Later ones are merged, so that an outage costs no memory. */
 const MAX_SAMPLES = 3600;
-
-export interface WatchedStage {
-  name: string;
-  input: Topic;
-  /** What stops with it. */
-  gives: string;
-}
-
-export const WATCHED_STAGES: readonly WatchedStage[] = [
-  { name: 'helstm', input: 'clinical-events', gives: 'Risk scores' },
-  { name: 'mortality', input: 'risk-scores', gives: 'Mortality alerts' },
-  { name: 'potassium', input: 'risk-scores', gives: 'Predicted potassium alerts' },
-  { name: 'critical-results', input: 'clinical-events', gives: 'Critical potassium alerts' },
-];
 
 interface Progress {
   feed: Feed;
@@ -36,7 +22,7 @@ export class WorkerWatch {
   private isPolling = false;
 
   constructor(
-    readonly stage: WatchedStage,
+    readonly stage: Box,
     feeds: readonly Feed[],
     private readonly transport: Transport,
     private readonly stallMs: number,

@@ -10,7 +10,7 @@ import { findReasons, REASON_WINDOW_MS } from './reasons';
 import { blankScore, fillScore, type Scoring, whyNotScored } from './score';
 import { Track } from './track';
 
-type Emit = (score: RiskScore, forgettable: boolean) => void;
+type Emit = (score: RiskScore, routine: boolean) => void;
 
 /** One patient in the helstm stage: their record, and the model's run over each stay that is scored. */
 export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {

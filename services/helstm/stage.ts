@@ -2,6 +2,7 @@ import type { Risk } from '../../schemas/records';
 import { type Model, RISKS, type Thresholds } from '../../shared/helstm/model';
 import type { Scoring } from './score';
 import { ScoredPatient } from './scored-patient';
+import { FLOW } from '../../shared/stage/flow';
 import type { Stage } from '../../shared/stage/stage';
 import { icuTest } from '../../shared/stays/icu-units';
 import { CLOSING_MS } from '../../shared/stays/stay';
@@ -32,9 +33,7 @@ export function helstmStage(model: Model, settings: HelstmSettings = {}): Stage<
   };
   const { kernel } = model;
   return {
-    name: 'helstm',
-    input: 'clinical-events',
-    output: 'risk-scores',
+    ...FLOW.helstm,
     recalls: true,
     // An event may be dated a little ahead of its message, and its stay then closes that much later.
     keepMs: CLOSING_MS + DAY_MS,

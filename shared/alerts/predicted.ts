@@ -21,13 +21,12 @@ const UNSCORED: Record<Exclude<ScoreStatus, 'scored'>, string> = {
 
 /** A stage that owns the life of predicted alerts. It follows each score's band, and has no thresholds of its own. */
 export function predictedAlertStage<Out extends 'alerts.mortality' | 'alerts.potassium'>(
-  kind: AlertKind,
-  output: Out,
+  { name: kind, input, output }: { name: AlertKind; input: 'risk-scores'; output: Out },
   watched: Watched[],
 ): Stage<'risk-scores', Out> {
   return {
     name: kind,
-    input: 'risk-scores',
+    input,
     output,
     recalls: true,
     keepMs: CLOSING_MS,

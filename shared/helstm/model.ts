@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { PACKAGE_ROOT } from '../../schemas';
 import type { Risk } from '../../schemas/records';
+import { sigmoid } from '../evaluation/metrics';
 import { damagedModel, type ModelFolder, readModelFolder } from '../model/folder';
 import { type Dimensions, Kernel, type Table, tableSizes } from './kernel';
 import { formSchema } from './form';
@@ -80,5 +81,5 @@ export function loadModel(path: string = SHIPPED_MODEL): Model {
 }
 
 export function calibratedRisk({ slope, intercept }: Output, logit: number): number {
-  return 1 / (1 + Math.exp(-(slope * logit + intercept)));
+  return sigmoid(slope * logit + intercept);
 }

@@ -23,7 +23,7 @@ export interface HttpOptions {
 }
 
 export interface Probes {
-  metrics: Registry;
+  metrics: Pick<Registry, 'contentType' | 'metrics'>;
   /** Why the process is not ready, without patient data. Empty when it is. */
   problems: () => string[];
 }

@@ -8,6 +8,9 @@ const MAX_PENDING_BYTES = 1024 * 1024;
 /** Most batches of an alerting stage give nothing, and a transaction for each would only burn time. */
 const EMPTY_COMMIT_INTERVAL_MS = SECOND_MS;
 
+/** Outputs that change no alert gather for this long, which leaves the broker free for those that do. */
+const ROUTINE_COMMIT_INTERVAL_MS = 200;
+
 export interface CommitEvents {
   committed(outputs: Records): void;
   failed(error: unknown): void;
@@ -16,13 +19,16 @@ export interface CommitEvents {
 /** Keeps one commit in flight while the outputs of later batches gather for the next. */
 export class Committer {
   outputs = new RecordsBuilder();
+  /** Whether any of `outputs` changes an alert. */
+  isUrgent = false;
 
   private spare = new RecordsBuilder();
   private prerequisites: Promise<void>[] = [];
   /** The input offset that `outputs` reach to, or undefined in the middle of a batch. */
   private next: number | undefined;
   private inFlight: Promise<void> | undefined;
-  private startedAt = 0;
+  private startedAt = -Infinity;
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly claim: Claim,
@@ -41,6 +47,7 @@ export class Committer {
   waitFor(publishing: Promise<void>): void {
     publishing.catch((error: unknown) => this.events.failed(error));
     this.prerequisites.push(publishing);
+    this.isUrgent = true;
   }
 
   async endBatch(next: number): Promise<void> {
@@ -60,13 +67,18 @@ export class Committer {
   /** Drops what is not yet in flight, and waits for what is. Rejects if any commit has failed. */
   async abandon(): Promise<void> {
     this.next = undefined;
+    clearTimeout(this.timer);
     await this.inFlight;
   }
 
   private startIfDue(): void {
     if (this.inFlight || this.next === undefined || this.next === this.position.input) return;
-    const empty = this.outputs.count === 0 && this.prerequisites.length === 0;
-    if (!empty || performance.now() - this.startedAt >= EMPTY_COMMIT_INTERVAL_MS) this.start(this.next);
+    const { count, size } = this.outputs;
+    const wait =
+      this.startedAt + (count > 0 ? ROUTINE_COMMIT_INTERVAL_MS : EMPTY_COMMIT_INTERVAL_MS) - performance.now();
+    clearTimeout(this.timer);
+    if (this.isUrgent || size > MAX_PENDING_BYTES / 2 || wait <= 0) this.start(this.next);
+    else this.timer = setTimeout(() => this.startIfDue(), wait + 1);
   }
 
   private start(next: number): void {
@@ -74,6 +86,7 @@ export class Committer {
     this.outputs = this.spare;
     this.spare = outputs;
     this.prerequisites = [];
+    this.isUrgent = false;
     this.startedAt = performance.now();
     // A failed commit stays in flight, so that none can follow it.
     this.inFlight = this.commit(outputs, prerequisites, next);

@@ -1,6 +1,6 @@
 import type { Alert } from '../../schemas/records';
 import { TOPIC_SCHEMAS } from '../../schemas/topics';
-import type { ServiceContext } from '../service';
+import type { RunnerContext } from '../service';
 import type { Stage } from '../stage/stage';
 import { SECOND_MS } from '../time';
 import type { Records } from '../transport/records';
@@ -8,7 +8,7 @@ import { runnerMetrics } from './metrics';
 import type { Progress } from './worker';
 
 /** A worker reads its log every few seconds even when nothing comes. */
-const STALLED_AFTER_MS = 30 * SECOND_MS;
+export const STALLED_AFTER_MS = 30 * SECOND_MS;
 
 /** Longer than the pause between claims, so that a worker that keeps failing is never seen as ready. */
 const FAILURE_SHOWN_MS = 10 * SECOND_MS;
@@ -21,7 +21,7 @@ export class StageHealth {
 
   constructor(
     readonly stage: Stage,
-    private readonly context: ServiceContext,
+    private readonly context: RunnerContext,
   ) {
     this.metrics = runnerMetrics(context.metrics);
     this.metrics.add(this);

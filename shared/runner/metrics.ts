@@ -21,7 +21,10 @@ class RunnerMetrics {
     this.alerts = new Counter(
       this.describe('alerts_total', 'Alert transitions published.', ['kind', 'basis', 'status', 'severity']),
     );
-    this.lastRecord = new Gauge(this.describe('last_record_timestamp_seconds', 'When a record was last processed.'));
+    this.lastRecord = new Gauge({
+      ...this.describe('last_record_timestamp_seconds', 'When a record was last processed.'),
+      aggregator: 'max',
+    });
     this.latency = new Histogram({
       ...this.describe('alert_latency_seconds', 'From an event entering the log to the commit of its alert.'),
       buckets: LATENCY_BUCKETS_SECONDS,

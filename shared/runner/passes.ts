@@ -3,7 +3,7 @@ import type { ClinicalMessage } from '../../schemas/records';
 import type { Topic, TopicRecords } from '../../schemas/topics';
 import { messageOf } from '../errors';
 import { checkMessage, patientFault } from '../events/check';
-import type { ServiceContext } from '../service';
+import type { RunnerContext } from '../service';
 import type { Stage } from '../stage/stage';
 import { type FetchedRecords, keyAt, MAX_VALUE_BYTES, valueAt } from '../transport/records';
 import { type Codec, Undecodable } from '../wire/codec';
@@ -64,7 +64,7 @@ const silently = (): void => undefined;
 const needsLog: Pass['needsLog'] = (state, record) => state.needsLog?.(record) === true;
 
 /** For input whose outputs and dead letters are already published. */
-export function catchUpPass({ input }: Stage, { wire }: ServiceContext): Pass {
+export function catchUpPass({ input }: Stage, { wire }: RunnerContext): Pass {
   return {
     codec: wire[input],
     decode: decoder(input, wire[input], silently),
@@ -74,7 +74,7 @@ export function catchUpPass({ input }: Stage, { wire }: ServiceContext): Pass {
 }
 
 /** For the stage's own output topic. */
-export function recallPass({ output }: Stage, { wire }: ServiceContext): Pass {
+export function recallPass({ output }: Stage, { wire }: RunnerContext): Pass {
   return {
     codec: wire[output],
     decode: decoder(output, wire[output], silently),
@@ -91,7 +91,7 @@ export interface LiveOptions {
 }
 
 /** For new input: outputs go to the next commit, and refusals to `dead-letters` before it. */
-export function livePass(stage: Stage, context: ServiceContext, options: LiveOptions): Pass {
+export function livePass(stage: Stage, context: RunnerContext, options: LiveOptions): Pass {
   const { partition, committer, forwards, log } = options;
   const source = stage.input;
   const outputCodec: Codec<AnyRecord> = context.wire[stage.output];
@@ -110,11 +110,14 @@ export function livePass(stage: Stage, context: ServiceContext, options: LiveOpt
   let key = '';
   let entered = 0;
   let kept: AnyRecord[] | undefined;
-  function emit(output: AnyRecord, forgettable = false): void {
+  function emit(output: AnyRecord, routine = false): void {
     const { outputs } = committer;
     const before = outputs.size;
     outputs.add(key, output, outputCodec, entered);
-    if (!forgettable) kept?.push(output);
+    if (!routine) {
+      kept?.push(output);
+      committer.isUrgent = true;
+    }
     if (outputs.size - before > MAX_VALUE_BYTES) throw new RangeError('its output is too large for the log');
   }
 

@@ -1,4 +1,4 @@
-import type { Service, ServiceContext } from '../service';
+import type { RunnerContext, Service } from '../service';
 import type { Stage } from '../stage/stage';
 import { SECOND_MS } from '../time';
 import type { Claim } from '../transport/transport';
@@ -9,7 +9,7 @@ import { type RunnerOptions, Worker } from './worker';
 const STORE_POLL_MS = SECOND_MS;
 
 /** Runs a stage on every partition that its group hands to this process. */
-export function runStage(stage: Stage, context: ServiceContext, options: RunnerOptions): Service {
+export function runStage(stage: Stage, context: RunnerContext, options: RunnerOptions): Service {
   const { transport } = context;
   const health = new StageHealth(stage, context);
 

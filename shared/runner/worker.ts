@@ -1,7 +1,7 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Topic } from '../../schemas/topics';
-import type { ServiceContext } from '../service';
+import type { RunnerContext } from '../service';
 import type { Stage } from '../stage/stage';
 import { MINUTE_MS, SECOND_MS } from '../time';
 import type { FetchedRecords, Records } from '../transport/records';
@@ -16,6 +16,8 @@ const JOURNAL_BYTES = 128 * 1024 * 1024;
 
 /** While alerts are fresh, snapshots stay small, as no record moves while one is taken. */
 const MAX_CHANGED_WHEN_CAUGHT_UP = 500;
+/** But the same busy patients are not written over and over. */
+const LEAST_SNAPSHOT_INTERVAL_MS = SECOND_MS;
 
 /** Under a steady feed, records gather for this long, as a read and a commit for each would cost more than its work. */
 const GATHER_MS = 20;
@@ -54,13 +56,14 @@ export class Worker {
   private flags = '';
   private writing: Promise<void> | undefined;
   private snapshotInput = 0;
+  private snapshotAt = 0;
   private snapshotDueAt = 0;
   private expiryDueAt = 0;
 
   constructor(
     private readonly stage: Stage,
     private readonly claim: Claim,
-    private readonly context: ServiceContext,
+    private readonly context: RunnerContext,
     private readonly options: RunnerOptions,
     private readonly progress: Progress,
     private readonly log: Logger,
@@ -160,8 +163,10 @@ export class Worker {
       await committer.endBatch(batch.next);
 
       const caughtUp = batch.next >= batch.end;
+      const isLarge = caughtUp && patients.changedCount >= MAX_CHANGED_WHEN_CAUGHT_UP;
       const due =
-        performance.now() >= this.snapshotDueAt || (caughtUp && patients.changedCount >= MAX_CHANGED_WHEN_CAUGHT_UP);
+        performance.now() >=
+        Math.min(this.snapshotDueAt, isLarge ? this.snapshotAt + LEAST_SNAPSHOT_INTERVAL_MS : Infinity);
       if (this.isFull() || (due && !this.writing)) await commitAndSnapshot(caughtUp ? await this.findExpired() : []);
     }
     await commitAndSnapshot();
@@ -210,7 +215,8 @@ export class Worker {
 
   /** The jitter keeps partitions from all pausing at once. */
   private scheduleSnapshot(): void {
-    this.snapshotDueAt = performance.now() + this.options.snapshotSeconds * SECOND_MS * (0.75 + Math.random() / 2);
+    this.snapshotAt = performance.now();
+    this.snapshotDueAt = this.snapshotAt + this.options.snapshotSeconds * SECOND_MS * (0.75 + Math.random() / 2);
   }
 
   private async findExpired(): Promise<string[]> {

@@ -17,8 +17,11 @@ export interface StateChange extends SavedState {
  * Records of `clinical-events` have been through `checkMessage`.
  */
 export interface PatientState<Input, Output> {
-  /** Applies one record and emits what follows from it. An output is `forgettable` if `recall` would learn nothing. */
-  step(record: Input, emit: (output: Output, forgettable?: boolean) => void): void;
+  /**
+   * Applies one record and emits what follows from it. A `routine` output changes no alert: `recall` would learn nothing
+   * from it, and its commit may wait for others.
+   */
+  step(record: Input, emit: (output: Output, routine?: boolean) => void): void;
 
   /** Applies a record whose outputs were published before a restart. */
   catchUp(record: Input): void;

@@ -1,5 +1,9 @@
 import { type Schema, Type } from 'avsc';
 import { UserError } from '../errors';
+import { bytesOf, type ValueWriter } from '../transport/records';
+import type { AvroType } from '../wire/avro';
+import { compileWriter } from '../wire/compile';
+import { Tap } from '../wire/tap';
 
 /** A record as a stage stores it: one byte of format version, then Avro. */
 export interface StoredFormat<T> {
@@ -8,6 +12,8 @@ export interface StoredFormat<T> {
   /** Reads records that were written one after another. */
   decodeAll(bytes: Buffer): T[];
 }
+
+const tap = new Tap();
 
 export function storedFormat<T>(name: string, version: number, fields: object[]): StoredFormat<T> {
   // avsc compiles a schema into code, which a replay never needs.
@@ -21,6 +27,15 @@ export function storedFormat<T>(name: string, version: number, fields: object[])
         { name: 'value', type: { type: 'record', name: 'Contents', fields } },
       ],
     } as Schema));
+
+  let writeBody: ReturnType<typeof compileWriter> | undefined;
+  const writer: ValueWriter<T> = {
+    write(value, bytes, start) {
+      writeBody ??= compileWriter(type() as unknown as AvroType);
+      writeBody(tap.over(bytes, start, bytes.length), { version, value });
+      return tap.pos;
+    },
+  };
 
   function decodeAll(bytes: Buffer): T[] {
     const values: T[] = [];
@@ -40,5 +55,5 @@ export function storedFormat<T>(name: string, version: number, fields: object[])
     return values;
   }
 
-  return { encode: (value) => type().toBuffer({ version, value }), decode: (bytes) => decodeAll(bytes)[0], decodeAll };
+  return { encode: (value) => bytesOf(value, writer), decode: (bytes) => decodeAll(bytes)[0], decodeAll };
 }

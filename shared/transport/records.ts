@@ -29,6 +29,16 @@ export interface ValueWriter<Value> {
   write(value: Value, bytes: Buffer, start: number): number;
 }
 
+let scratch = Buffer.allocUnsafe(4096);
+
+/** A value's bytes, in a buffer of their own. */
+export function bytesOf<Value>(value: Value, writer: ValueWriter<Value>): Buffer {
+  const end = writer.write(value, scratch, 0);
+  if (end <= scratch.length) return Buffer.from(scratch.subarray(0, end));
+  scratch = Buffer.allocUnsafe(end);
+  return bytesOf(value, writer);
+}
+
 const RAW_BYTES: ValueWriter<Buffer> = {
   write(value, bytes, start) {
     value.copy(bytes, start);

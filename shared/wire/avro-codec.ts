@@ -1,6 +1,6 @@
 import { messageOf } from '../errors';
 import { MINUTE_MS } from '../time';
-import { MAX_VALUE_BYTES, type Records } from '../transport/records';
+import { bytesOf, MAX_VALUE_BYTES, type Records } from '../transport/records';
 import { type AvroReader, type AvroType, avroType } from './avro';
 import { type Codec, Undecodable } from './codec';
 import { compileReader, compileWriter } from './compile';
@@ -24,7 +24,6 @@ type Reading = { writer: AvroType; reader: AvroReader } | Undecodable;
 /** Each has its own buffer to stay with, as moving to another takes a new view. */
 const tap = new Tap();
 const writingTap = new Tap();
-let scratch = Buffer.allocUnsafe(4096);
 
 /** Reads both framings. Writes Confluent's where it has a registry's id, and otherwise the single-object encoding. */
 export class AvroCodec<Value> implements Codec<Value> {
@@ -61,10 +60,7 @@ export class AvroCodec<Value> implements Codec<Value> {
   }
 
   encode(value: Value): Buffer {
-    const end = this.write(value, scratch, 0);
-    if (end <= scratch.length) return Buffer.from(scratch.subarray(0, end));
-    scratch = Buffer.allocUnsafe(end);
-    return this.encode(value);
+    return bytesOf(value, this);
   }
 
   async prepare({ count, bytes, valueStarts, valueEnds }: Records, signal?: AbortSignal): Promise<void> {

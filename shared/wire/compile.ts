@@ -105,6 +105,10 @@ export function compileWriter(root: AvroType): Write {
         return `if (typeof ${value} === 'string') tap.writeString(${value}); else ${stock}`;
       case 'double':
         return `if (typeof ${value} === 'number') tap.writeDouble(${value}); else ${stock}`;
+      case 'boolean':
+        return `if (typeof ${value} === 'boolean') bytes[tap.pos++] = Number(${value}); else ${stock}`;
+      case 'int':
+        return `if (${value} === (${value} | 0)) tap.writeLong(${value}); else ${stock}`;
       case 'long':
         return `if (Number.isSafeInteger(${value})) tap.writeLong(${value}); else ${stock}`;
       default:

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { SECOND_MS } from '../../../shared/time';
 import { addServeOptions, type ServeOptions } from '../serve-options';
-import { SERVICES } from '../services';
+import { SERVICE_NAMES } from '../services';
 
 /** Within the 30 seconds that Kubernetes grants by default. */
 const DRAIN_LIMIT_MS = 25 * SECOND_MS;
@@ -9,7 +9,7 @@ const DRAIN_LIMIT_MS = 25 * SECOND_MS;
 export function addServe(program: Command): void {
   addServeOptions(program.command('serve'))
     .description('run the services live: on one server by default, or on Kafka and Redis')
-    .argument('[service...]', `on Kafka, any of ${SERVICES.map(({ name }) => name).join(', ')} (default: all)`)
+    .argument('[service...]', `on Kafka, any of ${SERVICE_NAMES.join(', ')} (default: all)`)
     .addHelpText(
       'after',
       `

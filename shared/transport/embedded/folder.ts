@@ -8,13 +8,16 @@ const FORMAT_VERSION = 1;
 
 const MAX_TABLES = 128;
 
-/** `serve` excludes another `serve`. Any number of the others may run beside it. */
-export type FolderUse = 'read' | 'write' | 'serve';
+/** `serve` excludes another `serve`. Any number of the others may run beside it. `work` is a thread of its stages. */
+export type FolderUse = 'read' | 'write' | 'serve' | 'work';
 
 export class FolderInUse extends UserError {}
 
 export interface Folder {
+  path: string;
   database: RootDatabase;
+  /** Runs `action` in a transaction, and resolves once that is on disk. */
+  transact<Result>(action: () => Result): Promise<Result>;
   close(): Promise<void>;
 }
 
@@ -33,8 +36,8 @@ export async function openFolder(path: string, use: FolderUse): Promise<Folder> 
     await unlock?.();
   };
   try {
-    database = openFile(file);
-    const format = database.openDB<number, string>('format', {});
+    const opened = (database = openFile(file));
+    const format = opened.openDB<number, string>('format', {});
     if (format.get('version') === undefined) format.putSync('version', FORMAT_VERSION);
     const version = format.get('version');
     if (version !== FORMAT_VERSION) {
@@ -42,7 +45,12 @@ export async function openFolder(path: string, use: FolderUse): Promise<Folder> 
         `${path} is in format ${String(version)}, and this Vitalgate reads ${FORMAT_VERSION}: upgrade it`,
       );
     }
-    return { database, close };
+    // A queued transaction holds the one write lock until its thread is idle, which a stage's may not be for long.
+    const transact: Folder['transact'] =
+      use === 'work'
+        ? (action) => new Promise((resolve) => resolve(opened.transactionSync(action)))
+        : (action) => opened.childTransaction(action);
+    return { path, database: opened, transact, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BroadcastChannel } from 'node:worker_threads';
 import type { Database } from 'lmdb';
 import type { Logger } from 'pino';
 import { type Topic, TOPICS } from '../../../schemas/topics';
@@ -6,7 +7,7 @@ import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../time';
 import { MAX_VALUE_BYTES, RecordsBuilder } from '../records';
 import type { Claim, Membership, StageTopics, Transport } from '../transport';
 import { type Folder, type FolderUse, openFolder } from './folder';
-import { EmbeddedStateStore } from './state-store';
+import { EmbeddedStateStore, snapshotPositions } from './state-store';
 import { TopicLog } from './topic-log';
 
 const RETRY_MS = SECOND_MS;
@@ -16,31 +17,40 @@ export interface EmbeddedOptions {
   data: string;
   /** How long `serve` keeps a record that every stage is done with. */
   retentionDays: number;
+  /** Those stages, on whichever threads they run. Without them, nothing is deleted. */
+  stages?: readonly StageTopics[];
 }
 
 /** The transport that needs no server: one partition of each topic, and the stages' snapshots, in one LMDB file. */
 export async function openEmbedded(options: EmbeddedOptions, use: FolderUse, logger: Logger): Promise<Transport> {
-  return new EmbeddedTransport(await openFolder(options.data, use), options.retentionDays * DAY_MS, logger);
+  return new EmbeddedTransport(await openFolder(options.data, use), options, logger);
 }
 
 class EmbeddedTransport implements Transport {
   readonly partitions = 1;
   private readonly logs: Record<Topic, TopicLog>;
   private readonly offsets: Database<number, string>;
-  private readonly snapshots = new Map<StageTopics, EmbeddedStateStore>();
+  /** Tells the other threads of this process which topic has grown. */
+  private readonly channel: BroadcastChannel;
   private readonly gathering = new Map<Topic, { records: RecordsBuilder; stored: Promise<void> }>();
   private readonly closing = new AbortController();
-  private retention: Promise<void> | undefined;
+  private readonly retention: Promise<void> | undefined;
   private lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly folder: Folder,
-    private readonly retentionMs: number,
+    { retentionDays, stages }: EmbeddedOptions,
     private readonly logger: Logger,
   ) {
     const logs = TOPICS.map((topic) => [topic, new TopicLog(folder.database, topic)]);
     this.logs = Object.fromEntries(logs) as Record<Topic, TopicLog>;
     this.offsets = folder.database.openDB('offsets', {});
+    this.channel = new BroadcastChannel(`vitalgate ${folder.path}`).unref();
+    this.channel.onmessage = (message) => {
+      folder.database.resetReadTxn();
+      this.logs[(message as { data: Topic }).data].wake();
+    };
+    this.retention = stages && this.retain(stages, retentionDays * DAY_MS);
   }
 
   publish(topic: Topic, key: string, value: Buffer): Promise<void> {
@@ -55,10 +65,12 @@ class EmbeddedTransport implements Transport {
       const close = (): void => {
         if (this.gathering.get(topic)?.records === records) this.gathering.delete(topic);
       };
-      const stored = this.write(topic, () => {
+      const append = (): void => {
         close();
         this.logs[topic].append(records);
-      });
+      };
+      const stored = Promise.resolve().then(() => this.write(topic, append));
+      this.lastWrite = stored.catch(() => undefined);
       group = { records, stored: stored.finally(close) };
       this.gathering.set(topic, group);
     }
@@ -84,7 +96,6 @@ class EmbeddedTransport implements Transport {
       }
     };
     const working = claimUntilLeaving();
-    this.retention ??= this.retain();
     return {
       isJoined: () => !signal.aborted,
       leave: () => {
@@ -106,13 +117,14 @@ class EmbeddedTransport implements Transport {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([this.lastWrite, this.retention]);
+    await this.lastWrite;
+    this.channel.close();
     await this.folder.close();
   }
 
   private async claim(stage: StageTopics, revoked: AbortSignal): Promise<Claim> {
     const output = this.logs[stage.output];
-    const store = new EmbeddedStateStore(this.folder.database, stage.name);
-    this.snapshots.set(stage, store);
+    const store = new EmbeddedStateStore(this.folder, stage.name);
     return {
       partition: 0,
       revoked,
@@ -131,27 +143,31 @@ class EmbeddedTransport implements Transport {
 
   /** Runs `action` in a transaction that may append to `topic`. */
   private write<Result>(topic: Topic, action: () => Result): Promise<Result> {
-    const written = this.folder.database.childTransaction(action);
-    const wake = (): void => this.logs[topic].wake();
+    const written = this.folder.transact(action);
+    const wake = (): void => {
+      this.logs[topic].wake();
+      this.channel.postMessage(topic);
+    };
     this.lastWrite = written.then(wake, wake);
     return written;
   }
 
   /** Never deletes what a stage would read after a crash, however old it is. */
-  private async retain(): Promise<void> {
+  private async retain(stages: readonly StageTopics[], retentionMs: number): Promise<void> {
     const { signal } = this.closing;
-    const interval = Math.min(MAX_PRUNE_INTERVAL_MS, this.retentionMs);
+    const interval = Math.min(MAX_PRUNE_INTERVAL_MS, retentionMs);
+    const positions = snapshotPositions(this.folder);
     while (await sleep(interval, true, { signal }).catch(() => false)) {
       try {
         // A reader that was killed would otherwise keep freed pages from being used again.
         this.folder.database.readerCheck();
         for (const topic of TOPICS) {
           let needed = Infinity;
-          for (const [stage, store] of this.snapshots) {
-            if (stage.input === topic) needed = Math.min(needed, store.written()?.input ?? 0);
-            if (stage.output === topic) needed = Math.min(needed, store.written()?.output ?? 0);
+          for (const { name, input, output } of stages) {
+            if (input === topic) needed = Math.min(needed, positions.get(name)?.input ?? 0);
+            if (output === topic) needed = Math.min(needed, positions.get(name)?.output ?? 0);
           }
-          await this.logs[topic].prune(Date.now() - this.retentionMs, needed);
+          await this.logs[topic].prune(Date.now() - retentionMs, needed);
         }
       } catch (error) {
         this.logger.error({ err: error }, 'old records could not be deleted');

@@ -1,12 +1,18 @@
-import type { Database, RootDatabase } from 'lmdb';
+import type { Database } from 'lmdb';
 import type { SavedState } from '../../stage/stage';
 import type { PatientChange, SnapshotPosition, StateStore } from '../transport';
+import type { Folder } from './folder';
 
 /** A state's log is stored in parts, numbered from 0, so that a snapshot writes only what is new. */
 interface Head {
   head: Buffer;
   parts: number;
   expires: number | null;
+}
+
+/** Where each stage's snapshot stands. */
+export function snapshotPositions({ database }: Folder): Database<SnapshotPosition, string> {
+  return database.openDB('snapshots', {});
 }
 
 /** One stage's snapshot. Patients are keyed by their bytes, as LMDB's own string keys cannot hold every character. */
@@ -20,19 +26,15 @@ export class EmbeddedStateStore implements StateStore {
   private lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly database: RootDatabase,
+    private readonly folder: Folder,
     private readonly stage: string,
   ) {
-    this.positions = database.openDB('snapshots', {});
+    const { database } = folder;
+    this.positions = snapshotPositions(folder);
     this.heads = database.openDB(`heads:${stage}`, { keyEncoding: 'binary' });
     this.parts = database.openDB(`logs:${stage}`, { keyEncoding: 'binary', encoding: 'binary' });
     this.expiries = database.openDB(`expiries:${stage}`, { keyEncoding: 'binary' });
-    this.position = this.written();
-  }
-
-  /** Where the snapshot stands now. */
-  written(): SnapshotPosition | null {
-    return this.positions.get(this.stage) ?? null;
+    this.position = this.positions.get(stage) ?? null;
   }
 
   async load(patients: readonly string[]): Promise<(SavedState | undefined)[]> {
@@ -84,7 +86,7 @@ export class EmbeddedStateStore implements StateStore {
   }
 
   private transaction(action: () => void): Promise<void> {
-    const written = this.database.childTransaction(action);
+    const written = this.folder.transact(action);
     this.lastWrite = written;
     return written;
   }

@@ -8,6 +8,8 @@ import { writeBatch } from './write-batch';
 
 const PRODUCE = { apiName: 'Produce', apiKey: 0, apiVersion: 7 };
 const ALL_REPLICAS = -1;
+/** Room for the names and numbers before the batch. */
+const HEADER_BYTES = 1024;
 
 export interface Producer {
   producerId: string;
@@ -43,7 +45,7 @@ export class Appender {
     for (let first = 0; first < records.count;) {
       const stamp = { ...producer, sequence: this.sequence, isTransactional: transactionalId !== null, compression };
       const { batch, count } = await writeBatch(records, first, stamp);
-      const body = new Encoder()
+      const body = new Encoder(batch.length + HEADER_BYTES)
         .writeString(transactionalId)
         .writeInt16(ALL_REPLICAS)
         .writeInt32(REQUEST_LIMIT_MS / 2)

@@ -5,6 +5,7 @@
  */
 declare module 'kafkajs/src/protocol/encoder' {
   export default class Encoder {
+    constructor(initialSize?: number);
     writeInt8(value: number): this;
     writeInt16(value: number): this;
     writeInt32(value: number): this;

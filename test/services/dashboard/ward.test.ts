@@ -1,10 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createStages } from '../../../services/cli/stages';
 import { isOnBoard } from '../../../services/dashboard/rows';
 import { seriesOf } from '../../../services/dashboard/series';
 import { Ward } from '../../../services/dashboard/ward';
-import { WATCHED_STAGES } from '../../../services/dashboard/worker-watch';
 import { Client } from '../../../shared/client';
 import * as api from '../../../shared/client/api';
 import { clinicalEvent } from '../../../shared/events/event';
@@ -96,10 +94,6 @@ test('the board says who is not scored and why, and keeps a measured alert after
     left: 'ended',
     last: 'too_little_data',
   });
-});
-
-test('every stage is watched', () => {
-  expect(WATCHED_STAGES).toMatchObject(createStages({}).map(({ name, input }) => ({ name, input })));
 });
 
 test('a feed that goes quiet is a problem, and so is a laboratory that does while monitors go on', async () => {

@@ -7,8 +7,8 @@ import { openEmbedded } from '../../../../shared/transport/embedded/open';
 import { OffsetOutOfRange } from '../../../../shared/transport/transport';
 import { afterTest, temporaryFolder, until } from '../../../logs';
 
-const embedded = (data, use, retentionDays = 1) =>
-  openEmbedded({ data, retentionDays }, use, pino({ level: 'silent' }));
+const embedded = (data, use, retention = { retentionDays: 1 }) =>
+  openEmbedded({ data, ...retention }, use, pino({ level: 'silent' }));
 
 test('makes a folder that only its owner can read, and lets one serve use it at a time', async () => {
   const data = join(temporaryFolder(), 'new.folder');
@@ -29,13 +29,12 @@ test('refuses a folder of a newer format', async () => {
 });
 
 test('deletes old records, but none that a stage would need after a crash', async () => {
-  const transport = await embedded(temporaryFolder(), 'serve', 20 / DAY_MS);
+  const slow = { name: 'slow', input: 'clinical-events', output: 'risk-scores' };
+  const transport = await embedded(temporaryFolder(), 'serve', { retentionDays: 20 / DAY_MS, stages: [slow] });
   afterTest(() => transport.close());
   for (const topic of ['clinical-events', 'clinical-events', 'clinical-events', 'dead-letters'])
     await transport.publish(topic, 'a', Buffer.from('x'));
-  const membership = transport.join({ name: 'slow', input: 'clinical-events', output: 'risk-scores' }, ({ store }) =>
-    store.write({ input: 2, output: 0, flags: '' }, [], []),
-  );
+  const membership = transport.join(slow, ({ store }) => store.write({ input: 2, output: 0, flags: '' }, [], []));
   afterTest(() => membership.leave());
 
   const log = transport.log('clinical-events', 0);
