@@ -21,7 +21,7 @@ export default defineConfig(
   { files: ['*.mjs'], languageOptions: { globals: { URL: 'readonly' } } },
   {
     files: ['{schemas,shared,services,infra,bench}/**/*.{ts,tsx}'],
-    ignores: ['shared/helstm/assembly/**'],
+    ignores: ['shared/*/assembly/**'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

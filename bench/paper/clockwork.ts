@@ -3,7 +3,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { EVENT_FLOATS } from '../../shared/helstm/layout';
 import type { Sequence } from '../../shared/helstm/network/recurrence';
-import { product, withGradient } from '../../shared/tensorflow/ops';
+import { withGradient } from '../../shared/tensorflow/ops';
 import { type EncoderMaker, normalWeight } from './encoder';
 
 const MODULES = 8;
@@ -17,7 +17,7 @@ export const clockwork: EncoderMaker = ({ inputs, embedding, neurons }, random) 
   return {
     weights: [C, Vn, Wx, Wh, b],
     width: neurons,
-    encode: (sequences) => recur([tf.add(product(C, Wx), b), product(Vn, Wx), Wh], sequences),
+    encode: (sequences) => recur([tf.add(tf.matMul(C, Wx), b), tf.matMul(Vn, Wx), Wh], sequences),
   };
 };
 

@@ -3,7 +3,6 @@
 import * as tf from '@tensorflow/tfjs';
 import { EVENT_FLOATS } from '../../shared/helstm/layout';
 import type { Sequence } from '../../shared/helstm/network/recurrence';
-import { product } from '../../shared/tensorflow/ops';
 import { type EncoderMaker, normalWeight } from './encoder';
 
 const VISIT_HOURS = 2;
@@ -32,15 +31,15 @@ export const retain: EncoderMaker = ({ inputs, embedding, neurons }, random) => 
     let context = tf.zeros([queries, embedding]);
     let attention = tf.fill([queries, 1], 1e-9);
     for (const { bags, present } of visitsOf(histories, inputs)) {
-      const v = product(tf.tensor2d(bags, [queries, 2 * inputs]), E); // [queries, embedding]
-      const [xReset, xKeep, xNew] = tf.split(tf.add(product(v, Wx), b), 3, 1);
-      const [hReset, hKeep, hNew] = tf.split(product(h, recurrent), 3, 1);
+      const v = tf.matMul(tf.tensor2d(bags, [queries, 2 * inputs]), E); // [queries, embedding]
+      const [xReset, xKeep, xNew] = tf.split(tf.add(tf.matMul(v, Wx), b), 3, 1);
+      const [hReset, hKeep, hNew] = tf.split(tf.matMul(h, recurrent), 3, 1);
       const proposed = tf.tanh(tf.add(xNew, tf.mul(tf.sigmoid(tf.add(xReset, hReset)), hNew)));
       h = tf.add(proposed, tf.mul(tf.sigmoid(tf.add(xKeep, hKeep)), tf.sub(h, proposed)));
 
       const [forAlpha, forBeta] = tf.split(h, 2, 1);
-      const alpha = tf.mul(tf.exp(product(forAlpha, wAlpha)), tf.tensor2d(present, [queries, 1]));
-      const beta = tf.tanh(tf.add(product(forBeta, WBeta), bBeta));
+      const alpha = tf.mul(tf.exp(tf.matMul(forAlpha, wAlpha)), tf.tensor2d(present, [queries, 1]));
+      const beta = tf.tanh(tf.add(tf.matMul(forBeta, WBeta), bBeta));
       context = tf.add(context, tf.mul(tf.mul(beta, v), alpha));
       attention = tf.add(attention, alpha);
     }

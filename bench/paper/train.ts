@@ -10,7 +10,6 @@ import { riskLoss } from '../../shared/helstm/training/loss';
 import type { Recipe } from '../../shared/helstm/training/recipe';
 import { Random } from '../../shared/random';
 import { AdamW } from '../../shared/tensorflow/adamw';
-import { product } from '../../shared/tensorflow/ops';
 import { plainForm } from './cells';
 import { type EncoderMaker, normalWeight } from './encoder';
 import { casesOf, crossEntropy, type Figures, figuresOf, type Task, TASKS } from './figures';
@@ -39,7 +38,7 @@ export function trainEncoder(study: Study, makeEncoder: EncoderMaker, history: n
 
   function logitsOf({ sequences }: Batch, isTraining: boolean): tf.Tensor {
     const recent = sequences.flatMap((sequence) => lastEvents(sequence, history));
-    return tf.add(product(encode(recent, isTraining), wp), bp);
+    return tf.add(tf.matMul(encode(recent, isTraining), wp), bp);
   }
   const predict = (batch: Batch): Float32Array => tf.tidy(() => logitsOf(batch, false).dataSync<'float32'>());
 

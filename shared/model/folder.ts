@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { PACKAGE_ROOT } from '../../schemas';
 import { messageOf, UserError } from '../errors';
 import { decodeTensors, encodeTensors, type Floats } from './safetensors';
 
@@ -19,20 +20,25 @@ export interface ModelFolder<Manifest> {
   tensors: Record<string, Floats>;
 }
 
+export function shippedModel(kind: string): string {
+  return join(PACKAGE_ROOT, 'models', kind);
+}
+
 function sha256(data: Buffer | string): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
+/** Returns the model's id. */
 export function writeModelFolder(
   folder: string,
   kind: string,
   manifest: object,
   tensors: Record<string, Floats>,
-): void {
+): string {
   const weights = encodeTensors(tensors);
-  const fields = Object.entries({ format: FOLDER_FORMAT, kind, weightsSha256: sha256(weights), ...manifest });
+  const json = { format: FOLDER_FORMAT, kind, weightsSha256: sha256(weights), ...manifest };
   // A line for each field, or for each item of a list, keeps the file short and its changes readable.
-  const lines = fields.map(([name, value]: [string, unknown]) =>
+  const lines = Object.entries(json).map(([name, value]: [string, unknown]) =>
     Array.isArray(value)
       ? `  "${name}": [\n${value.map((item) => `    ${JSON.stringify(item)}`).join(',\n')}\n  ]`
       : `  "${name}": ${JSON.stringify(value)}`,
@@ -40,6 +46,11 @@ export function writeModelFolder(
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, WEIGHTS), weights);
   writeFileSync(join(folder, MANIFEST), `{\n${lines.join(',\n')}\n}\n`);
+  return idOf(kind, json);
+}
+
+function idOf(kind: string, json: unknown): string {
+  return `${kind}-${sha256(JSON.stringify(json)).slice(0, 12)}`;
 }
 
 export function isModelFile(name: string): boolean {
@@ -89,6 +100,5 @@ export function readModelFolder<Manifest>(
     throw new UserError(`${folder} holds a ${found.kind} model, where a ${kind} model is needed`);
   const weights = read(WEIGHTS);
   if (sha256(weights) !== found.weightsSha256) throw damagedModel(folder, `${WEIGHTS} does not match its checksum`);
-  const id = `${kind}-${sha256(JSON.stringify(json)).slice(0, 12)}`;
-  return { id, manifest: parse(schema, json), tensors: decodeTensors(weights) };
+  return { id: idOf(kind, json), manifest: parse(schema, json), tensors: decodeTensors(weights) };
 }

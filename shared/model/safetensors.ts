@@ -4,7 +4,10 @@ export interface Floats {
   values: Float32Array;
 }
 
-type Header = Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>;
+/** A network's tensors, by name. */
+export type Parameters = Record<string, Floats>;
+
+export type Header = Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>;
 
 /** Hugging Face's format: the header's length, a JSON header, and the tensors' little-endian bytes. */
 export function encodeTensors(tensors: Record<string, Floats>): Buffer {
@@ -21,27 +24,31 @@ export function encodeTensors(tensors: Record<string, Floats>): Buffer {
   return Buffer.concat([length, text, ...parts]);
 }
 
-/** Reads the tensors of 32-bit floats. */
-export function decodeTensors(bytes: Buffer): Record<string, Floats> {
-  const start = 8 + Number(bytes.readBigUInt64LE());
+/** Where the header ends, from a file's first eight bytes. */
+export function headerEnd(start: Buffer): number {
+  return 8 + Number(start.readBigUInt64LE());
+}
+
+/** Reads tensors of 32-bit floats. */
+export function decodeTensors(bytes: Buffer): Parameters {
+  const start = headerEnd(bytes);
   const header = JSON.parse(bytes.toString('utf8', 8, start)) as Header;
-  return Object.fromEntries(
-    Object.entries(header)
-      .filter(([, { dtype }]) => dtype === 'F32')
-      .map(
-        ([
-          name,
-          {
-            shape,
-            data_offsets: [from, to],
-          },
-        ]) => {
-          // Copied, as a float array must start at a multiple of four bytes.
-          return [
-            name,
-            { shape, values: new Float32Array(new Uint8Array(bytes.subarray(start + from, start + to)).buffer) },
-          ];
-        },
-      ),
-  );
+  const tensors: Parameters = {};
+  for (const [name, { dtype, shape, data_offsets: offsets }] of Object.entries(header)) {
+    if (dtype !== 'F32') continue;
+    // Copied, as a float array must start at a multiple of four bytes.
+    const copy = new Uint8Array(bytes.subarray(start + offsets[0], start + offsets[1]));
+    tensors[name] = { shape, values: new Float32Array(copy.buffer) };
+  }
+  return tensors;
+}
+
+export function withPrefix<Value>(prefix: string, named: Record<string, Value>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(named).map(([name, value]) => [prefix + name, value]));
+}
+
+/** Undoes `withPrefix`, and leaves out all other names. */
+export function underPrefix<Value>(prefix: string, named: Record<string, Value>): Record<string, Value> {
+  const own = Object.entries(named).filter(([name]) => name.startsWith(prefix));
+  return Object.fromEntries(own.map(([name, value]) => [name.slice(prefix.length), value]));
 }

@@ -1,7 +1,9 @@
 import * as tf from '@tensorflow/tfjs';
-import { setThreadsCount } from '@tensorflow/tfjs-backend-wasm';
+import { BackendWasm, setThreadsCount } from '@tensorflow/tfjs-backend-wasm';
+import assert from 'node:assert';
 import { createRequire } from 'node:module';
 import util from 'node:util';
+import { replaceKernels } from './kernels';
 
 let chosen: Promise<string> | undefined;
 
@@ -23,6 +25,9 @@ async function choose(): Promise<string> {
   } catch {
     setThreadsCount(1);
     await tf.setBackend('wasm');
+    const backend = tf.backend();
+    assert(backend instanceof BackendWasm);
+    await replaceKernels(backend);
     return 'WebAssembly, as tfjs-node-gpu did not load';
   }
 }

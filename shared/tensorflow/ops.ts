@@ -1,4 +1,3 @@
-// Operations whose stock gradients are missing or slow on the WebAssembly backend.
 import * as tf from '@tensorflow/tfjs';
 import type { Floats } from '../model/safetensors';
 
@@ -23,24 +22,7 @@ export function withGradient(inputs: tf.Tensor[], compute: () => Differentiable)
   })(...inputs);
 }
 
-/** a·b for matrices. The stock gradient uses transpose flags, which are ten times slower than a transpose. */
-export function product(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
-  return withGradient([a, b], () => ({
-    value: tf.matMul(a, b),
-    keep: [a, b],
-    gradients: (dy, [left, right]) => [tf.matMul(dy, tf.transpose(right)), tf.matMul(tf.transpose(left), dy)],
-  }));
-}
-
-/** data·weights, where `data` is wide and needs no gradient. The caller keeps `data` until the gradient is taken. */
-export function project(data: tf.Tensor, weights: tf.Tensor): tf.Tensor {
-  return withGradient([weights], () => ({
-    value: tf.matMul(data, weights),
-    gradients: (dy) => [tf.transpose(tf.matMul(tf.transpose(dy), data))],
-  }));
-}
-
-/** The rows of a matrix at `indices`. */
+/** The rows of a matrix at `indices`. The WebAssembly backend lacks what `gather`'s own gradient needs. */
 export function rows(table: tf.Tensor, indices: Int32Array): tf.Tensor {
   return withGradient([table], () => ({
     value: tf.gather(table, tf.tensor1d(indices, 'int32')),

@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Floats } from '../../model/safetensors';
-import { floatsOf, product, project } from '../../tensorflow/ops';
+import { floatsOf } from '../../tensorflow/ops';
 import type { Form } from '../form';
 import type { CellTable, Dimensions } from '../kernel';
 import { SCORE_LIMIT } from '../layout';
@@ -43,7 +43,7 @@ export class Network {
   filter(): tf.Tensor {
     const { C, Wms, bm, Wem, be } = this.weights;
     if (this.form.filter === 'none') return tf.ones([this.dimensions.inputs, this.dimensions.neurons]);
-    const e = tf.sigmoid(tf.add(product(tf.tanh(tf.add(product(C, Wms), bm)), Wem), be));
+    const e = tf.sigmoid(tf.add(tf.matMul(tf.tanh(tf.add(tf.matMul(C, Wms), bm)), Wem), be));
     return this.form.filter === 'sparse' ? tf.clipByValue(tf.sub(tf.mul(e, 1.6), 0.45), 0, 1) : e;
   }
 
@@ -65,7 +65,7 @@ export class Network {
     const { neurons } = this.dimensions;
     const { frequency, offset, r } = this.phases();
     return {
-      projections: tf.add(product(this.embeddings(), Wx), b),
+      projections: tf.add(tf.matMul(this.embeddings(), Wx), b),
       recurrent: tf.transpose(tf.reshape(Wh, [neurons / 4, 4, neurons, 4]), [2, 0, 3, 1]),
       peepholes: wc,
       filter,
@@ -91,9 +91,9 @@ export class Network {
     const { stateWeights, summaryWeights, hiddenBias, outputWeights, outputBias } = this.weights;
     const { summarised, summaryUnits } = this.dimensions;
     const [queries] = h.shape;
-    const summaries = summarised > 0 ? project(features, summaryWeights) : tf.zeros([queries, summaryUnits]);
-    const read = summaryUnits > 0 ? tf.concat([product(h, stateWeights), summaries], 1) : product(h, stateWeights);
-    const sums = tf.add(read, product(tf.concat([ages, tf.ones([queries, 1])], 1), hiddenBias));
+    const summaries = summarised > 0 ? tf.matMul(features, summaryWeights) : tf.zeros([queries, summaryUnits]);
+    const read = summaryUnits > 0 ? tf.concat([tf.matMul(h, stateWeights), summaries], 1) : tf.matMul(h, stateWeights);
+    const sums = tf.add(read, tf.matMul(tf.concat([ages, tf.ones([queries, 1])], 1), hiddenBias));
     const units = this.form.rectified ? tf.relu(sums) : sums; // [queries, hidden]
 
     const [hidden] = outputWeights.shape;
@@ -104,10 +104,10 @@ export class Network {
       new Float32Array(hidden * heads).map((_, at) => (isOwn(at) ? heads : 0)),
       [hidden, heads, 1],
     );
-    const logits = tf.reshape(product(units, tf.reshape(tf.mul(byHead, shares), [hidden, -1])), [queries, heads, -1]);
+    const logits = tf.reshape(tf.matMul(units, tf.reshape(tf.mul(byHead, shares), [hidden, -1])), [queries, heads, -1]);
     return {
       logits: tf.add(logits, tf.slice(outputBias, 0, FIRST_FORECAST)),
-      joint: tf.add(product(units, outputWeights), outputBias),
+      joint: tf.add(tf.matMul(units, outputWeights), outputBias),
     };
   }
 

@@ -1,5 +1,6 @@
 import type { Floats } from '../../model/safetensors';
 import type { Random } from '../../random';
+import { filled } from '../../tensorflow/layers';
 import type { Dimensions } from '../kernel';
 import { SUMMARY_FEATURES } from '../layout';
 
@@ -43,10 +44,6 @@ export function initialWeights(dimensions: Dimensions, settings: Initialisation,
   const { inputs, summarised, knots, neurons, stateUnits, summaryUnits } = dimensions;
   const hidden = stateUnits + summaryUnits;
   const { embedding, logPeriods, openShare } = settings;
-  const filled = (shape: number[], value: (index: number) => number): Floats => ({
-    shape,
-    values: Float32Array.from({ length: shape.reduce((a, b) => a * b) }, (_, index) => value(index)),
-  });
   const normal = (shape: number[], deviation: number): Floats => filled(shape, () => deviation * random.normal());
   const zeros = (shape: number[]): Floats => filled(shape, () => 0);
 
