@@ -1,7 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../schemas';
-import { EVENT_FLOATS, QUEUE_EVENTS, Region, SUMMARY_FEATURES } from './layout';
+import {
+  EVENT_FLOATS,
+  QUEUE_EVENTS,
+  Region,
+  SUMMARY_FEATURES,
+  SUMMARY_FLOATS,
+  SUMMARY_LAST,
+  SUMMARY_SLOW_WEIGHT,
+} from './layout';
 
 /** What sets the size and the form of the kernel's work. */
 export interface Dimensions {
@@ -97,6 +105,7 @@ export class Kernel {
   private readonly wasm: Exports;
   private readonly logits: Float32Array;
   private readonly features: Float32Array;
+  private readonly summariesAt: number;
   private queued = 0;
 
   /** `leak` is the phase gate's α, which only training sets. */
@@ -119,6 +128,7 @@ export class Kernel {
       Number(rectified),
     );
     this.state = this.view(Region.State, stateFloats);
+    this.summariesAt = stateFloats - summarised * SUMMARY_FLOATS;
     this.h = this.state.subarray(0, neurons);
     this.stateGradient = this.view(Region.StateGradient, 2 * neurons);
     this.queue = this.view(Region.Events, QUEUE_EVENTS * EVENT_FLOATS);
@@ -152,6 +162,17 @@ export class Kernel {
   readOut(): Float32Array {
     this.wasm.readOut();
     return this.logits;
+  }
+
+  /** The hours of the last event in `state`. */
+  get hours(): number {
+    return this.state[this.summariesAt - 4];
+  }
+
+  /** The newest score of a summarised input in `state`. Undefined where it has none. */
+  lastScore(input: number): number | undefined {
+    const at = this.summariesAt + input * SUMMARY_FLOATS;
+    return input >= 0 && this.state[at + SUMMARY_SLOW_WEIGHT] > 0 ? this.state[at + SUMMARY_LAST] : undefined;
   }
 
   /** Applies the first `count` events of `queue`, weights included, to h and c alone. */

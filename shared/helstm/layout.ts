@@ -42,6 +42,9 @@ export const QUEUE_EVENTS = 128;
 export const SCORE_LIMIT = 3;
 
 export const SUMMARY_FLOATS = 12;
+/** Where a summary holds its input's newest score, and a weight that is zero until the input has been seen. */
+export const SUMMARY_LAST = 0;
+export const SUMMARY_SLOW_WEIGHT = 9;
 export const SUMMARY_FEATURES = 32;
 /** A bit for each feature that tells of the newest value alone: it and its two hinges, and the four that fade. */
 export const NEWEST_FEATURES = 0xf0000111;

@@ -1,29 +1,30 @@
-import { join } from 'node:path';
 import { z } from 'zod';
-import { PACKAGE_ROOT } from '../../schemas';
 import type { Risk } from '../../schemas/records';
+import { thresholdsSchema } from '../alerts/bands';
 import { sigmoid } from '../evaluation/metrics';
-import { damagedModel, type ModelFolder, readModelFolder } from '../model/folder';
+import { POTASSIUM } from '../events/event';
+import { damagedModel, type ModelFolder, readModelFolder, shippedModel } from '../model/folder';
 import { type Dimensions, Kernel, type Table, tableSizes } from './kernel';
+import { AGE_LIMIT_HOURS } from './layout';
 import { formSchema } from './form';
 import { inputSchema, Vocabulary } from './vocabulary';
 
 export const HELSTM = 'helstm';
-export const SHIPPED_MODEL = join(PACKAGE_ROOT, 'models', HELSTM);
+export const SHIPPED_MODEL = shippedModel(HELSTM);
 
 /** In the order of the network's outputs. */
 export const RISKS: readonly Risk[] = ['mortality', 'potassiumLow', 'potassiumHigh'];
 
-const probability = z.number().min(0).max(1);
+/** The share of the last result grows from the end of the hours that outcomes were learned on, until this hour. */
+const LATE_HOURS = 7 * 24;
 
 const output = z.object({
   /** risk = σ(slope·logit + intercept) */
   slope: z.number(),
   intercept: z.number(),
-  /** An alert is raised at `warning`, escalated at `critical`, and resolved below `resolve`. */
-  thresholds: z
-    .object({ resolve: probability, warning: probability, critical: probability })
-    .refine(({ resolve, warning, critical }) => resolve <= warning && warning <= critical, 'thresholds must rise'),
+  /** Late in a stay, up to this share of a potassium risk's logit is slope·(the last result's score) + intercept. */
+  late: z.object({ share: z.number().min(0).max(1), slope: z.number(), intercept: z.number() }).optional(),
+  thresholds: thresholdsSchema,
 });
 
 const manifestSchema = z.object({
@@ -41,7 +42,6 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Output = z.infer<typeof output>;
-export type Thresholds = Output['thresholds'];
 
 /** A trained HE-LSTM, ready to score. */
 export interface Model extends ModelFolder<Manifest> {
@@ -80,6 +80,14 @@ export function loadModel(path: string = SHIPPED_MODEL): Model {
   return buildModel(folder);
 }
 
-export function calibratedRisk({ slope, intercept }: Output, logit: number): number {
-  return sigmoid(slope * logit + intercept);
+/** The risk for the state in the model's kernel, from the network's logit for it. */
+export function calibratedRisk(
+  { kernel, vocabulary }: Model,
+  { slope, intercept, late }: Output,
+  logit: number,
+): number {
+  const lateness = Math.min((kernel.hours - AGE_LIMIT_HOURS) / (LATE_HOURS - AGE_LIMIT_HOURS), 1);
+  const last = late && lateness > 0 ? kernel.lastScore(vocabulary.indexOf(POTASSIUM, null, 0)) : undefined;
+  const pull = late && last !== undefined ? late.share * lateness * (late.slope * last + late.intercept - logit) : 0;
+  return sigmoid(slope * (logit + pull) + intercept);
 }

@@ -1,12 +1,12 @@
 // Running summaries of each frequent input. They have no weights, so training and serving share this code.
 // All of them forget, so that a stay of weeks looks like the two days that the model learned from.
-import { SUMMARY_FEATURES, SUMMARY_FLOATS } from '../layout';
+import { SUMMARY_FEATURES, SUMMARY_FLOATS, SUMMARY_LAST, SUMMARY_SLOW_WEIGHT } from '../layout';
 import { clock, events, fading, features, paceHours, steady, summaries, summarised, summaryUnits } from './memory';
 import { project } from './readout';
 import { Simd } from './simd';
 
 // Byte offsets within a summary.
-const LAST: usize = 0;
+const LAST: usize = SUMMARY_LAST * 4;
 const FAST_MEAN: usize = 4;
 const SLOW_MEAN: usize = 8;
 const FIRST: usize = 12;
@@ -14,7 +14,7 @@ const LEAST: usize = 16;
 const GREATEST: usize = 20;
 const STEP: usize = 24;
 const FAST_WEIGHT: usize = 32;
-const SLOW_WEIGHT: usize = 36;
+const SLOW_WEIGHT: usize = SUMMARY_SLOW_WEIGHT * 4;
 const HOURS: usize = 40;
 
 /** Per hour: the fast mean, the slow mean, the extremes and the first value, and the fading features. */

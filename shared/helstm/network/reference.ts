@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs';
-import { product, rows } from '../../tensorflow/ops';
+import { rows } from '../../tensorflow/ops';
 import { EVENT_FLOATS, SCORE_LIMIT } from '../layout';
 import type { Network } from './network';
 import type { Recurrence, Sequence } from './recurrence';
@@ -22,7 +22,7 @@ export function referenceRecurrence(network: Network, leak: number): Recurrence 
       lowerKnots.map((knot) => knot + 1),
     );
     const x = mix(lower, upper, column(shares)); // [steps·stays, embedding]
-    const projected = byStep(tf.add(product(x, Wx), b));
+    const projected = byStep(tf.add(tf.matMul(x, Wx), b));
 
     const { frequency, offset, r } = network.phases();
     const turns = tf.add(tf.mul(column(hours), frequency), offset);
@@ -40,7 +40,10 @@ export function referenceRecurrence(network: Network, leak: number): Recurrence 
     let h = c;
     const states = [h];
     for (const [step, j] of gates.entries()) {
-      const [zi, zf, zc, zo] = tf.unstack(tf.reshape(tf.add(projected[step], product(h, Wh)), [stays, neurons, 4]), 2);
+      const [zi, zf, zc, zo] = tf.unstack(
+        tf.reshape(tf.add(projected[step], tf.matMul(h, Wh)), [stays, neurons, 4]),
+        2,
+      );
       const i = tf.sigmoid(tf.add(zi, tf.mul(wic, c)));
       const f = tf.sigmoid(tf.add(zf, tf.mul(wfc, c)));
       const nextC = tf.add(tf.mul(f, c), tf.mul(i, tf.tanh(zc)));

@@ -1,11 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { messageOf, UserError } from '../../errors';
 import { formSchema } from '../form';
 
 const share = z.number().min(0).max(0.95);
 
-const recipeSchema = formSchema.extend({
+export const recipeSchema = formSchema.extend({
   epochs: z.int().min(1),
   /** Training stops once the validation loss is clearly above its best of this many epochs ago or more. */
   patience: z.int().min(1),
@@ -31,6 +29,8 @@ const recipeSchema = formSchema.extend({
   potassiumBlur: z.number().min(0),
   /** The share of the mortality points that also train on the next potassium sample, however far off it is. */
   earlyPotassiumShare: z.number().min(0).max(1),
+  /** After a week, the share of a potassium risk that rests on the last result alone, as other signs drift by then. */
+  lateShare: z.number().min(0).max(1),
   /** The shares dropped at random: of events, of a stay's types, and of the summaries' features. */
   eventDropout: share,
   typeDropout: share,
@@ -82,6 +82,7 @@ export const DEFAULT_RECIPE: Recipe = {
   summaryShrinkage: 0.055,
   earlyPotassiumShare: 0.15,
   potassiumBlur: 0.1,
+  lateShare: 0.75,
   unlabelledRatio: 0.4,
   mortalityPoints: 8,
   label: 'hospital',
@@ -93,19 +94,3 @@ export const DEFAULT_RECIPE: Recipe = {
 
 /** What changes when training starts from a trained model, which should not forget what it knows. */
 export const FINE_TUNING: Partial<Recipe> = { learningRate: 0.0005, summaryShrinkage: 0.02 };
-
-/** Reads the settings that a user changes, from a JSON file or from JSON itself. */
-export function readRecipeChanges(source: string): Partial<Recipe> {
-  const inline = source.trimStart().startsWith('{');
-  const name = inline ? '--recipe' : source;
-  let json: unknown;
-  try {
-    json = JSON.parse(inline ? source : new TextDecoder().decode(readFileSync(source)));
-  } catch (error) {
-    throw new UserError(`cannot read ${name}: ${messageOf(error)}`);
-  }
-  const result = recipeSchema.partial().safeParse(json);
-  if (result.success) return result.data;
-  const [{ path, message }] = result.error.issues;
-  throw new UserError([name, ...path.map(String), message].join(': '));
-}
