@@ -1,5 +1,6 @@
 import type { Value } from '../../schemas/records';
 import { MOVEMENTS } from '../events/event';
+import { NARRATIVE_TYPES } from '../events/narrative';
 import { parseResult } from '../events/result';
 import type { Term } from '../terminology/lookup';
 
@@ -11,6 +12,7 @@ export function writtenValue(text: string, unit: string | null, term: Term | nul
   const value = parseResult(text, unit, decimalComma);
   if (term?.kind === 'quantity') return value;
   const bare = { number: null, unit: null, bound: 'exact' } as const;
+  if (term !== null && NARRATIVE_TYPES.has(term.name)) return { ...bare, category: null, text: text || null };
   if (term !== null) return MOVEMENTS.has(term.name) ? { ...bare, category: text || null, text: null } : value;
   // Prose that happens to start with a number, such as "3 days of fever", is kept whole.
   if (value.text === null) return value;

@@ -23,7 +23,14 @@ export function patientName(patient: Json, fullUrl: string, authority: string | 
 }
 
 export function subjectOf({ resource, resolve }: Entry, authority: string | undefined): Subject {
-  const subject = object(resource.subject);
+  if (resource.resourceType !== 'Appointment') return named(object(resource.subject), resolve, authority);
+  const actors = objects(resource.participant, MAX_IDENTIFIERS).map(({ actor }) =>
+    named(object(actor), resolve, authority),
+  );
+  return actors.find((actor) => typeof actor === 'string') ?? { fault: 'no participant is a patient' };
+}
+
+function named(subject: Json, resolve: Entry['resolve'], authority: string | undefined): Subject {
   const reference = text(subject.reference);
   const target = resolve(reference);
   if (target) return target.resourceType === 'Patient' ? patientName(target, reference, authority) : null;

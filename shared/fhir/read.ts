@@ -7,6 +7,7 @@ import type { Context } from './context';
 import { dateOf, optionalInstant } from './elements';
 import { readEncounter } from './encounter';
 import { entriesOf, type Entry } from './entries';
+import { NARRATIVE_RESOURCES, narrativeReader } from './narrative';
 import { readObservation } from './observation';
 import { patientName, subjectOf } from './patient';
 import { TREATMENT_READERS } from './treatments';
@@ -18,7 +19,7 @@ const READERS = new Map<string, (context: Context) => void>([
   ...TREATMENT_READERS,
 ]);
 
-export const RESOURCE_TYPES = [...READERS.keys()];
+export const RESOURCE_TYPES = [...new Set([...READERS.keys(), ...NARRATIVE_RESOURCES])];
 
 /** Parses a resource, or says why the text is none. */
 export function parseResource(source: string): Json | string {
@@ -49,13 +50,15 @@ export function readEntry(entry: Entry, { mappings, zone, patientAuthority }: Fe
     reading.refuse(null, path, 'it has no resourceType');
     return;
   }
-  const read = READERS.get(type);
-  if (!read && isMisspelt(type)) {
+  const readers = [READERS.get(type), narrativeReader(resource, mappings)].filter((read) => read !== undefined);
+  if (!RESOURCE_TYPES.includes(type) && isMisspelt(type)) {
     reading.refuse(null, path, `${quoted(type)} is no resourceType; mind its spelling and letter case`);
     return;
   }
-  if (!read) {
-    reading.skip('a resource type without events');
+  if (readers.length === 0) {
+    reading.skip(
+      RESOURCE_TYPES.includes(type) ? 'a booking or document of another kind' : 'a resource type without events',
+    );
     return;
   }
 
@@ -73,7 +76,8 @@ export function readEntry(entry: Entry, { mappings, zone, patientAuthority }: Fe
   if (!reading.accepts(patient, where)) return;
   const clock = { zone, received: reading.received ?? Infinity };
   const updated = optionalInstant(object(resource.meta).lastUpdated, clock);
-  read({ resource, path, method, fullUrl, resolve, report, patient, updated, clock, mappings, reading });
+  const context = { resource, path, method, fullUrl, resolve, report, patient, updated, clock, mappings, reading };
+  for (const read of readers) read(context);
 }
 
 /** To skip it as a type of no interest would lose a result in silence. */

@@ -23,7 +23,12 @@ export interface PatientGroup {
   /** The movement segment of IHE's patient administration profile. */
   zbe?: Segment;
   orders: Order[];
+  /** Those of `NARRATIVE_SEGMENTS`, in order. */
+  narrative: Segment[];
 }
+
+/** Diagnoses, procedures, a booking's service and place, and a document's header. */
+const NARRATIVE_SEGMENTS: ReadonlySet<string> = new Set(['DG1', 'PV2', 'PR1', 'AIS', 'AIL', 'TXA']);
 
 /** Gives each segment to the patient, order and result that it belongs to. What precedes the first PID is left out. */
 export function groupSegments(segments: readonly Segment[]): PatientGroup[] {
@@ -38,7 +43,7 @@ export function groupSegments(segments: readonly Segment[]): PatientGroup[] {
   for (const segment of segments) {
     if (segment.name === 'OBX') number++;
     if (segment.name === 'PID') {
-      groups.push({ pid: segment, orders: [] });
+      groups.push({ pid: segment, orders: [], narrative: [] });
       [specimens, orc, notes] = [[], undefined, undefined];
     }
     const group = groups.at(-1);
@@ -75,6 +80,9 @@ export function groupSegments(segments: readonly Segment[]): PatientGroup[] {
         break;
       case 'NTE':
         notes?.push(segment.text(3));
+        break;
+      default:
+        if (NARRATIVE_SEGMENTS.has(segment.name)) group.narrative.push(segment);
     }
   }
   return groups;

@@ -5,6 +5,7 @@ import type { Context } from './context';
 import { groupSegments } from './groups';
 import { type Header, readHeader, readSegments } from './message';
 import { MERGES, movementReader } from './movements';
+import { narrativeReader } from './narrative';
 import { readOrder } from './results';
 import type { Segment } from './segment';
 import { clockOf, dateOf, timeOf } from './times';
@@ -38,7 +39,9 @@ function readMessage(segments: Segment[], settings: FeedSettings, reading: Readi
     reading.refuse(null, 'MSH-9', 'the type of the message is missing');
     return;
   }
-  if (!readMovements && !RESULT_TYPES.has(kind) && !MERGES.has(trigger)) {
+  const hasResults = readMovements !== undefined || RESULT_TYPES.has(kind);
+  const readNarrative = narrativeReader(kind, trigger, segments, settings.mappings);
+  if (!hasResults && !readNarrative && !MERGES.has(trigger)) {
     reading.skip('a message type without results or movements');
     return;
   }
@@ -61,7 +64,8 @@ function readMessage(segments: Segment[], settings: FeedSettings, reading: Readi
     const context: Context = { msh, evn, clock, sent, patient, stay, mappings: settings.mappings, reading };
     const seen = new Map<string, number>();
     readMovements?.(group, context);
-    for (const order of group.orders) readOrder(order, context, seen);
+    if (hasResults) for (const order of group.orders) readOrder(order, context, seen);
+    readNarrative?.(group, context);
     if (!readMovements && reading.messages.at(-1)?.patient !== patient) continue;
     reading.addPerson(dateOf(group.pid, 7), group.pid.get(8), { patient, stated: sent, where: () => 'PID-7' });
   }

@@ -2,7 +2,7 @@ import { type Clock, offsetOf, readDate, readTime } from '../feeds/clock';
 import type { Segment } from './segment';
 
 /** YYYY[MM[DD[HH[MM[SS[.S…]]]]]][+/-ZZZZ] */
-const DTM =
+export const DTM =
   /^(\d{4})(?:(\d\d)(?:(\d\d)(?:(\d\d)(?:(\d\d)(?:(\d\d)(?:\.(\d+))?)?)?)?)?)?(Z|[+-](?:0\d|1[0-4]):?[0-5]\d)?$/;
 const DATE_LENGTH = 8;
 

@@ -1,4 +1,5 @@
 import { BIRTH, MOVEMENTS, POTASSIUM, UNREADABLE_POTASSIUM } from '../events/event';
+import { ADMISSION_NOTE, OPERATION_BEGAN, OPERATION_BOOKED } from '../events/narrative';
 import { memoize } from '../memoize';
 import { type Concept, CONCEPTS, type Conversion } from './concepts';
 import { unitKey } from './units';
@@ -52,7 +53,7 @@ for (const concept of CONCEPTS) {
   for (const code of [concept.name, ...concept.loinc]) BY_CODE.set(code, term);
   for (const name of [concept.name, ...(concept.aliases ?? [])]) BY_SPELLING.set(spellingKey(name), term);
 }
-for (const name of [...MOVEMENTS, BIRTH, UNREADABLE_POTASSIUM]) {
+for (const name of [...MOVEMENTS, BIRTH, UNREADABLE_POTASSIUM, OPERATION_BOOKED, OPERATION_BEGAN, ADMISSION_NOTE]) {
   const term = compile(name);
   BY_CODE.set(name, term);
   BY_SPELLING.set(spellingKey(name), term);

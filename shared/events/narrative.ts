@@ -1,0 +1,20 @@
+import type { ClinicalEvent } from '../../schemas/records';
+
+/** Its `text` names the operation. Its `category` may hold the planned start, in ISO 8601. Its time is when it was booked. */
+export const OPERATION_BOOKED = 'operation-booked';
+export const OPERATION_BEGAN = 'operation-began';
+/** A presenting or working diagnosis, in words. */
+export const DIAGNOSIS = 'diagnosis';
+export const ADMISSION_NOTE = 'admission-note';
+
+export const NARRATIVE_TYPES: ReadonlySet<string> = new Set([
+  OPERATION_BOOKED,
+  OPERATION_BEGAN,
+  DIAGNOSIS,
+  ADMISSION_NOTE,
+]);
+
+/** Whether an event is only for the text models, and so makes and changes no stay. A coded diagnosis is an input too. */
+export function isNarrative({ type, value }: ClinicalEvent): boolean {
+  return value.number === null && NARRATIVE_TYPES.has(type) && (type !== DIAGNOSIS || value.category === null);
+}
