@@ -1,6 +1,6 @@
 import type { Risk } from '../../schemas/records';
 import { bandOf } from '../alerts/bands';
-import type { Thresholds } from '../helstm/model';
+import type { Thresholds } from '../alerts/bands';
 import { quantile } from './metrics';
 import type { ObservedStay } from './observe';
 import { isAbnormal } from './tasks';

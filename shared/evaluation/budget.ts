@@ -1,5 +1,5 @@
 import type { Risk } from '../../schemas/records';
-import type { Thresholds } from '../helstm/model';
+import type { Thresholds } from '../alerts/bands';
 import { alertFigures } from './alerts';
 import type { ObservedStay } from './observe';
 

@@ -84,6 +84,17 @@ export function sigmoid(logit: number): number {
   return 1 / (1 + Math.exp(-logit));
 }
 
+export function softmax(logits: ArrayLike<number>): number[] {
+  const greatest = Math.max(...Array.from(logits));
+  const powers = Array.from(logits, (each) => Math.exp(each - greatest));
+  const sum = powers.reduce((a, b) => a + b);
+  return powers.map((power) => power / sum);
+}
+
+export function crossEntropy(logit: number, target: number): number {
+  return Math.max(logit, 0) - logit * target + Math.log1p(Math.exp(-Math.abs(logit)));
+}
+
 export function logit(risk: number): number {
   const held = Math.min(Math.max(risk, 1e-9), 1 - 1e-9);
   return Math.log(held / (1 - held));

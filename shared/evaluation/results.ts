@@ -1,5 +1,6 @@
 import type { Risk } from '../../schemas/records';
-import { RISKS, type Thresholds } from '../helstm/model';
+import type { Thresholds } from '../alerts/bands';
+import { RISKS } from '../helstm/model';
 import { type AlertFigures, alertFigures } from './alerts';
 import {
   bootstrap,

@@ -28,6 +28,10 @@ function filesUnder(folder: string, depth: number): string[] {
   });
 }
 
+/** Whether a file comes with a download and holds no data. */
+export const isPaperwork = (file: string): boolean =>
+  /^(licen[cs]e|readme|changelog|sha\d+sums|index\.html|robots\.txt|outcomes)/i.test(basename(file));
+
 const isGzipped = (file: string): boolean => /\.t?gz$/i.test(file);
 
 /** A table's name: `hosp/LABEVENTS.csv.gz` is `labevents`. Null for a file that is no CSV. */

@@ -1,14 +1,12 @@
 import { basename } from 'node:path';
 import { UserError } from '../errors';
 import { loadFeedSettings } from '../feeds/settings';
-import { listFiles } from './files';
+import { isPaperwork, listFiles } from './files';
 import type { Format } from './format';
 import { FORMATS } from './formats';
 import type { History, HistoryOptions } from './history';
 import { Ledger } from './ledger';
 
-/** Files that come with a download and hold no events. */
-const PAPERWORK = /^(licen[cs]e|readme|changelog|sha\d+sums|index\.html|robots\.txt|outcomes)/i;
 const NAMES = FORMATS.map(({ name }) => name).join(', ');
 
 /** Opens a file or folder of past events. Nothing but headers is read until `patients` is called. */
@@ -23,7 +21,7 @@ export async function openHistory(path: string, options: HistoryOptions): Promis
   const unread = all
     .filter((file) => !selected.has(file))
     .map((file) => basename(file))
-    .filter((name) => !PAPERWORK.test(name));
+    .filter((name) => !isPaperwork(name));
   let ledger = new Ledger(mappings, onReject);
   return {
     format: format.name,
@@ -61,7 +59,7 @@ function recognise(path: string, all: string[]): Selection {
     if (files.length === 0) continue;
     found.push({ format, files });
     const taken = new Set(files);
-    left = left.filter((file) => !taken.has(file) && !PAPERWORK.test(basename(file)));
+    left = left.filter((file) => !taken.has(file) && !isPaperwork(file));
   }
   if (found.length === 1) return found[0];
   if (found.length > 1) {
