@@ -47,6 +47,13 @@ services:
     <<: *vitalgate
     command: [serve, critical-results]
 
+  # It is on the outer network only to fetch its encoder, once.
+  postop:
+    <<: *vitalgate
+    command: [serve, postop, --encoder-cache, /data]
+    volumes: [encoders:/data]
+    networks: [inner, outer]
+
   kafka:
     image: apache/kafka:4.4.0
     restart: unless-stopped
@@ -81,7 +88,7 @@ networks:
   outer:
     ipam: { config: [{ subnet: 172.29.75.0/24, gateway: 172.29.75.1 }] }
 
-volumes: { kafka: {}, redis: {}, dashboard: {} }
+volumes: { kafka: {}, redis: {}, dashboard: {}, encoders: {} }
 
 secrets:
   access: { file: '${ACCESS_FILE:?set it to the full path of your access file}' }

@@ -20,7 +20,15 @@ export interface AvroRecord {
 /** The folder that holds package.json, whether this code runs from source or from dist/. */
 export const PACKAGE_ROOT = dirname(require.resolve('vitalgate/package.json'));
 
-export const SCHEMA_NAMES = ['clinical-message', 'risk-score', 'alert', 'dead-letter', 'alert-action'] as const;
+export const SCHEMA_NAMES = [
+  'clinical-message',
+  'risk-score',
+  'alert',
+  'dead-letter',
+  'alert-action',
+  'assessment',
+  'referral',
+] as const;
 export type SchemaName = (typeof SCHEMA_NAMES)[number];
 
 export function readSchema(name: SchemaName): AvroRecord {

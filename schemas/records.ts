@@ -240,3 +240,103 @@ export interface AlertAction {
   /** The care unit where the patient lies. */
   unit: string | null;
 }
+
+/** `assessed` carries a result. `ended` says that the last one no longer applies, and `withdrawn` that what it rested on was taken back. */
+export type CaseStatus = 'assessed' | 'ended' | 'withdrawn';
+
+/** Which model assessed. */
+export type AssessmentKind = 'postop' | 'screening';
+
+/** One outcome's risk. */
+export interface OutcomeRisk {
+  /** The outcome, as the model names it. */
+  outcome: string;
+  /** Its probability. */
+  risk: number;
+  /** Its band under the thresholds in force. */
+  band: Band;
+}
+
+/** How much each variable, text and entity attends to each other. */
+export interface Attention {
+  /** Event types, and then the words of each entity. */
+  labels: string[];
+  /** A row for each label, one after another. What went to missing values is left out. */
+  weights: number[];
+}
+
+/** A patient's postoperative or screening risks, whether or not they alert. */
+export interface Assessment {
+  /** The patient's identifier, which is also the record's key. */
+  patient: string;
+  /** The visit id, where one is known. */
+  stay: string | null;
+  /** Whether this is a result, or the end of the last one. */
+  status: CaseStatus;
+  /** The clinical time of the newest event behind it. */
+  time: number;
+  /** When the message behind it became known. */
+  known: number;
+  /** Which model assessed. */
+  kind: AssessmentKind;
+  /** For postop, the operation. Of several, it is the one with the highest risk. */
+  subject: string | null;
+  /** The most pressing comes first. Empty unless `assessed`. */
+  risks: OutcomeRisk[];
+  /** What raises the first risk most, where that is in a band that alerts. */
+  reasons: Reason[];
+  /** For postop, the network's attention. */
+  attention: Attention | null;
+  /** Whether the message withdrew or corrected something that the model reads. */
+  corrected: boolean;
+  /** What was missing, unreadable or cut short. */
+  notes: string[];
+  /** The same for records that follow from the same model and inputs. Empty unless `assessed`. */
+  digest: string;
+  /** The id of the model. */
+  model: string;
+  /** The care unit where the patient lies. */
+  unit: string | null;
+  /** The patient's bed. */
+  bed: string | null;
+}
+
+/** One department's chance of being the right one. */
+export interface Department {
+  /** Its name. */
+  department: string;
+  /** Its calibrated probability. */
+  probability: number;
+}
+
+/** The department that a presenting diagnosis points to. */
+export interface Referral {
+  /** The patient's identifier, which is also the record's key. */
+  patient: string;
+  /** The visit id, where one is known. */
+  stay: string | null;
+  /** Whether this is a result, or the end of the last one. */
+  status: CaseStatus;
+  /** The clinical time of the newest event behind it. */
+  time: number;
+  /** When the message behind it became known. */
+  known: number;
+  /** The diagnosis. */
+  text: string | null;
+  /** The likeliest department. Null unless `assessed`. */
+  department: string | null;
+  /** Every department, the likeliest first. */
+  alternatives: Department[];
+  /** True where a person should choose. */
+  unsure: boolean;
+  /** What was missing, unreadable or cut short. */
+  notes: string[];
+  /** The same for records that follow from the same model and inputs. Empty unless `assessed`. */
+  digest: string;
+  /** The id of the model. */
+  model: string;
+  /** The care unit where the patient lies. */
+  unit: string | null;
+  /** The patient's bed. */
+  bed: string | null;
+}

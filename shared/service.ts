@@ -20,6 +20,8 @@ export interface RunnerContext {
 export interface ServiceContext extends RunnerContext {
   /** It listens once every service has started. Each route declares `config.right`, and gets `request.principal`. */
   http: FastifyInstance;
+  /** Which services of this process have failed to start, and why, without making it not ready. */
+  notices: () => string[];
 }
 
 /** A running box of the diagram. */

@@ -57,3 +57,27 @@ spec:
           resources:
             requests: { cpu: 250m, memory: 1Gi }
             limits: { memory: 1Gi }
+---
+# Each pod fetches the encoder as it starts. Where none may call out, mount a volume that holds it.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: vitalgate-postop
+spec:
+  replicas: 1
+  selector:
+    matchLabels: { app.kubernetes.io/component: postop }
+  template:
+    metadata:
+      labels: { app.kubernetes.io/component: postop }
+    spec:
+      containers:
+        - name: vitalgate
+          args: [serve, postop, --encoder-cache, /encoders]
+          resources:
+            requests: { cpu: 250m, memory: 2Gi }
+            limits: { memory: 2Gi }
+          volumeMounts:
+            - { name: encoders, mountPath: /encoders }
+      volumes:
+        - { name: encoders, emptyDir: {} }

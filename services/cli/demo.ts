@@ -5,9 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Alert, ClinicalMessage } from '../../schemas/records';
+import { ALERT_TOPICS } from '../../schemas/topics';
 import { follow } from '../../shared/runner/follow';
-import { ICU_STAGES } from '../../shared/stage/flow';
+import { ICU_STAGES, TEXT_STAGES } from '../../shared/stage/flow';
 import { syntheticIcu } from '../../shared/synthetic/icu';
+import { surgicalPatient } from '../../shared/synthetic/surgical';
 import { HOUR_MS, SECOND_MS } from '../../shared/time';
 import { Undecodable } from '../../shared/wire/codec';
 
@@ -17,7 +19,6 @@ const USUAL_PORT = 8080;
 const HOURS = 48;
 /** These are sent at once, so that the board opens on patients who already have a history and alerts. */
 const PAST_HOURS = 24;
-const ALERT_TOPICS = ['alerts.mortality', 'alerts.potassium'] as const;
 const POLL_MS = 100;
 
 export interface DemoOptions {
@@ -25,10 +26,11 @@ export interface DemoOptions {
   beds: number;
   hourSeconds: number;
   exitAtEnd?: boolean;
+  encoderCache?: string;
 }
 
 /** Plays a synthetic ICU through `serve`, on a store that is deleted at the end. */
-export async function demo({ httpPort, beds, hourSeconds, exitAtEnd }: DemoOptions): Promise<void> {
+export async function demo({ httpPort, beds, hourSeconds, exitAtEnd, encoderCache }: DemoOptions): Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
@@ -36,12 +38,17 @@ export async function demo({ httpPort, beds, hourSeconds, exitAtEnd }: DemoOptio
   process.on('exit', () => rmSync(data, { recursive: true, force: true }));
 
   const start = Date.now() - HOURS * HOUR_MS;
-  const messages = syntheticIcu({ beds, hours: HOURS, seed: 1, start });
+  const messages = [
+    ...syntheticIcu({ beds, hours: HOURS, seed: 1, start }),
+    ...surgicalPatient(start + (PAST_HOURS - 2) * HOUR_MS),
+  ];
+  messages.sort((a, b) => a.known - b.known);
   let clock = { known: start, at: Date.now() };
   const server = await serve({
     data,
     httpPort: httpPort ?? (await freePort(USUAL_PORT).catch(() => 0)),
     mllpPort: 0,
+    encoderCache,
     logLevel: 'warn',
     syntheticClock: () => clock.known + Date.now() - clock.at,
     // Its hours pass in seconds, so no alert is late.
@@ -89,8 +96,8 @@ function publish({ transport, wire }: Server, message: ClinicalMessage): Promise
 }
 
 /** Whether every stage has dealt with every message, and every alert has been printed. */
-async function isDrained({ transport }: Server, printed: number[]): Promise<boolean> {
-  for (const stage of ICU_STAGES) {
+async function isDrained({ transport, unavailable }: Server, printed: number[]): Promise<boolean> {
+  for (const stage of [...ICU_STAGES, ...(unavailable().length > 0 ? [] : TEXT_STAGES.postop)]) {
     const [committed] = await transport.committed(stage);
     if (committed < (await transport.log(stage.input, 0).range()).end) return false;
   }

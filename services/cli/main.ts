@@ -6,6 +6,7 @@ import { addDemo } from './commands/demo';
 import { addInspect } from './commands/inspect';
 import { addServe } from './commands/serve';
 import { addTail } from './commands/tail';
+import { addPredict } from './commands/predict';
 import { addReplay } from './commands/replay';
 import { addEvaluate } from './commands/evaluate';
 import { addTrain } from './commands/train';
@@ -24,6 +25,7 @@ addReplay(program);
 addDeadLetters(program);
 addEvaluate(program);
 addTrain(program);
+addPredict(program);
 acceptSettings(program);
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { jsonPrinter } from '../../schemas/json';
 import type { Alert, RiskScore } from '../../schemas/records';
+import { ALERT_TOPICS, type Topic, type TopicRecords } from '../../schemas/topics';
 import { UserError } from '../../shared/errors';
 import type { History } from '../../shared/history/history';
-import { chain } from '../../shared/stage/chain';
+import { chain, type Listeners } from '../../shared/stage/chain';
 import type { HistoryCommandOptions } from './history-options';
 import { LineWriter } from './line-writer';
 import { Progress } from './progress';
@@ -11,22 +12,26 @@ import type { PublishOptions } from './publish-options';
 import { grouped, readHistories, refuseToOverwrite } from './read-history';
 import type { StageOptions } from './stage-options';
 import { createStages } from './stages';
+import { textStagesFor } from './replay-text';
+import type { TextOptions } from './text-options';
 
 export type ReplayOptions = HistoryCommandOptions &
   StageOptions &
-  PublishOptions & { scores?: string; alerts?: string };
+  TextOptions &
+  PublishOptions & { scores?: string; alerts?: string; assessments?: string; referrals?: string };
 
 export async function replay(paths: string[], options: ReplayOptions): Promise<void> {
   const publishes = options.kafka !== undefined || options.data !== undefined;
-  if (publishes && (options.scores ?? options.alerts) !== undefined) {
-    throw new UserError('--scores and --alerts are for scoring here. With --kafka or --data, read them with `tail`.');
+  const results = [options.scores, options.alerts, options.assessments, options.referrals];
+  if (publishes && results.some((path) => path !== undefined)) {
+    throw new UserError(
+      '--scores, --alerts and the like are for scoring here. With --kafka or --data, read them with `tail`.',
+    );
   }
   if (!publishes && options.speed !== undefined) throw new UserError('--speed needs --kafka or --data');
-  const outputs = [options.scores, options.alerts, options.rejects].filter(
-    (path) => path !== undefined && path !== '-',
-  );
+  const outputs = [...results, options.rejects].filter((path) => path !== undefined && path !== '-');
   if (new Set(outputs.map((path) => resolve(path ?? ''))).size < outputs.length) {
-    throw new UserError('--scores, --alerts and --rejects each need a file of their own');
+    throw new UserError('--scores, --alerts, --rejects and the like each need a file of their own');
   }
   for (const output of outputs) refuseToOverwrite(output ?? '', paths);
 
@@ -45,12 +50,19 @@ export async function replay(paths: string[], options: ReplayOptions): Promise<v
 async function score(histories: History[], options: ReplayOptions): Promise<string> {
   const stages = createStages(options);
   const started = performance.now();
-  const alertFile = new LineWriter(options.alerts ?? '-');
-  const sharesOutput = options.scores === (options.alerts ?? '-');
-  const scoreFile =
-    options.scores === undefined ? undefined : sharesOutput ? alertFile : new LineWriter(options.scores);
-  const printScore = jsonPrinter('risk-scores');
-  const printAlert = jsonPrinter('alerts.potassium');
+  const textStages = textStagesFor(options);
+  const files = new Map<string, LineWriter>();
+  function writerOf<T extends Topic>(
+    topic: T,
+    path: string | undefined,
+  ): ((record: TopicRecords[T]) => void) | undefined {
+    if (path === undefined) return undefined;
+    const [file, print] = [files.get(path) ?? new LineWriter(path), jsonPrinter(topic)];
+    files.set(path, file);
+    return (record) => file.write(print(record));
+  }
+  const writeAlert = writerOf('alerts.potassium', options.alerts ?? '-');
+  const writeScore = writerOf('risk-scores', options.scores);
   const raised = new Map<string, number>();
   const unscored = new Map<string, number>();
   let [patients, events, scores] = [0, 0, 0];
@@ -58,32 +70,35 @@ async function score(histories: History[], options: ReplayOptions): Promise<stri
   const onScore = (record: RiskScore): void => {
     scores++;
     if (record.status !== 'scored') unscored.set(record.status, (unscored.get(record.status) ?? 0) + 1);
-    scoreFile?.write(printScore(record));
+    writeScore?.(record);
   };
   const onAlert = (alert: Alert): void => {
     const name = `${alert.basis} ${alert.kind}`;
     if (alert.status === 'raised') raised.set(name, (raised.get(name) ?? 0) + 1);
-    alertFile.write(printAlert(alert));
+    writeAlert?.(alert);
   };
-  const listeners = { 'risk-scores': onScore, 'alerts.mortality': onAlert, 'alerts.potassium': onAlert };
+  const listeners: Listeners = {
+    'risk-scores': onScore,
+    assessments: writerOf('assessments', options.assessments),
+    referrals: writerOf('referrals', options.referrals),
+    ...Object.fromEntries(ALERT_TOPICS.map((topic) => [topic, onAlert])),
+  };
 
   const progress = new Progress();
   for (const history of histories) {
     for await (const { patient, messages } of history.patients()) {
-      const take = chain(stages, patient, listeners);
+      const take = chain([...stages, ...(await textStages(messages))], patient, listeners);
       for (const message of messages) {
         take(message);
         events += message.events.length;
       }
       patients++;
-      await alertFile.drain();
-      await scoreFile?.drain();
+      for (const file of files.values()) await file.drain();
       if (options.alerts !== undefined) progress.show(() => `${grouped(patients)} patients, ${grouped(events)} events`);
     }
   }
   progress.clear();
-  await alertFile.close();
-  if (!sharesOutput) await scoreFile?.close();
+  for (const file of files.values()) await file.close();
 
   const seconds = (performance.now() - started) / 1000;
   const list = (counts: Map<string, number>): string =>

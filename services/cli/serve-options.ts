@@ -5,6 +5,7 @@ import { addLogOptions, DEFAULT_DATA, type LogOptions } from './log-options';
 import { PORT_SERVICES, type ServiceOptions } from './services';
 import { integerBetween, numberBetween } from './settings';
 import { addStageOptions } from './stage-options';
+import { addTextOptions } from './text-options';
 
 export type ServeOptions = LogOptions & ServiceOptions & { logLevel: string };
 
@@ -30,7 +31,7 @@ export function addServeOptions(command: Command): Command {
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
         .default('info'),
     );
-  addStageOptions(command);
+  addTextOptions(addStageOptions(command));
   for (const { addOptions } of PORT_SERVICES) addOptions(command);
   return command;
 }

@@ -3,15 +3,17 @@ import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { AggregatorRegistry, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { UserError } from '../../shared/errors';
-import { createHttpServer, listen } from '../../shared/http/server';
+import { createHttpServer, listen, type Probes } from '../../shared/http/server';
 import { deadLetterSender } from '../../shared/runner/dead-letters';
 import type { Service } from '../../shared/service';
-import { ICU_STAGES } from '../../shared/stage/flow';
+import { ICU_STAGES, isTextService, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
+import { addTriageRoute } from '../triage/route';
 import { createLogger, type Log, openLog } from './open-log';
 import { addServeOptions, type ServeOptions } from './serve-options';
-import { PORT_SERVICES, SERVICE_NAMES, threadsFor } from './services';
+import { hasStages, PORT_SERVICES, SERVICE_NAMES, threadsFor } from './services';
 import { StageThread } from './stage-threads';
+import { textServicesOf } from './text-options';
 
 /** Probes read the last answer, so a server that hangs cannot make them hang. */
 const READY_CHECK_MS = SECOND_MS;
@@ -19,6 +21,8 @@ const READY_CHECK_MS = SECOND_MS;
 export interface Server extends Log {
   /** The address of the HTTP port. */
   url: string;
+  /** The text services that have given up waiting for their encoder, for now. */
+  unavailable: () => string[];
   /** Drains every service, and closes the ports and the transport. */
   stop(): Promise<void>;
 }
@@ -27,9 +31,12 @@ export interface Server extends Log {
 export async function serve(given: Partial<ServeOptions>, names: string[] = [], signal?: AbortSignal): Promise<Server> {
   const options = { ...addServeOptions(new Command()).opts<ServeOptions>(), ...given };
   const chosen = chooseServices(options, names);
-  const stages = ICU_STAGES.filter(({ name }) => chosen.includes(name));
+  // Without Kafka, what this process does not run, none does.
+  if (!options.kafka) options.without = TEXT_SERVICES.filter((name) => !chosen.includes(name));
   // After one burst of long-lived records, V8 would put every later event straight into its old generation.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // The stages' threads keep the cores busy, so a collection's helpers would only wait for one another.
+  setFlagsFromString('--no-parallel-scavenge');
   const log = createLogger(options.logLevel);
   const metrics = new Registry();
   const services: Service[] = [];
@@ -37,28 +44,21 @@ export async function serve(given: Partial<ServeOptions>, names: string[] = [], 
   let reachable = true;
   let stopping: Promise<void> | undefined;
 
+  // A process that is not ready is sent no feed, which a text model must never cost the ICU.
+  const isOptional = (thread: StageThread): boolean => isTextService(thread.names[0]) && !chosen.every(isTextService);
   const problems = (): string[] => [
     ...(stopping ? ['stopping'] : []),
     ...(reachable ? [] : ['Kafka or Redis does not answer']),
-    ...new Set([...services, ...threads].flatMap((service) => service.problems())),
+    ...new Set([...services, ...threads.filter((thread) => !isOptional(thread))].flatMap((each) => each.problems())),
   ];
-  async function allMetrics(): Promise<string> {
-    const parts = await Promise.all([metrics.getMetricsAsJSON(), ...threads.map((thread) => thread.metrics())]);
-    return AggregatorRegistry.aggregate(parts).metrics();
-  }
-  const probes = { metrics: { contentType: metrics.contentType, metrics: allMetrics }, problems };
-  const http = createHttpServer(options, probes, log);
-  collectDefaultMetrics({ register: metrics });
-  new Gauge({
-    name: 'vitalgate_ready',
-    help: '1 while /readyz finds no problem.',
-    registers: [metrics],
-    collect() {
-      this.set(problems().length === 0 ? 1 : 0);
-    },
-  });
+  const unavailable = (): StageThread[] => threads.filter(({ report }) => report?.encoder === 'unavailable');
+  const http = createHttpServer(options, { metrics: processMetrics(metrics, threads, problems), problems }, log);
 
-  const redis = stages.length > 0 ? options.redis : undefined;
+  const redis = chosen.some(hasStages) ? options.redis : undefined;
+  const stages = [
+    ...ICU_STAGES,
+    ...chosen.filter(isTextService).flatMap((name) => TEXT_STAGES[name].map((box) => ({ ...box, isOptional: true }))),
+  ];
   const { transport, wire } = await answeringProbes(options, log, () =>
     openLog({ ...options, redis, stages }, 'serve', log, signal),
   );
@@ -73,39 +73,77 @@ export async function serve(given: Partial<ServeOptions>, names: string[] = [], 
   }
 
   try {
-    const sendDeadLetter = deadLetterSender(transport, wire, metrics);
-    for (const group of threadsFor(
-      stages.map(({ name }) => name),
-      options,
-    ))
-      threads.push(new StageThread(group, options));
+    threads.push(...threadsFor(chosen, options).map((group) => new StageThread(group, options, log)));
     await Promise.all(threads.map(({ started }) => started));
+    const triage = threads.find((thread) => thread.names.includes('triage'));
+    if (triage) addTriageRoute(http, (text) => triage.triage(text));
+
+    const sendDeadLetter = deadLetterSender(transport, wire, metrics);
+    const notices = (): string[] => unavailable().flatMap((thread) => thread.problems());
     for (const { name, start } of PORT_SERVICES.filter((service) => chosen.includes(service.name))) {
       services.push(
-        await start(options, { transport, wire, http, sendDeadLetter, metrics, log: log.child({ service: name }) }),
+        await start(options, {
+          transport,
+          wire,
+          http,
+          sendDeadLetter,
+          metrics,
+          notices,
+          log: log.child({ service: name }),
+        }),
       );
     }
     const url = await listen(http, options);
     log.info({ url, services: chosen }, 'serving');
-    return { url, transport, wire, stop: () => (stopping ??= drain()) };
+    return {
+      url,
+      transport,
+      wire,
+      unavailable: () => unavailable().flatMap((thread) => thread.names),
+      stop: () => (stopping ??= drain()),
+    };
   } catch (error) {
     await drain();
     throw error;
   }
 }
 
-function chooseServices({ kafka, redis }: ServeOptions, names: string[]): string[] {
+/** The main thread's metrics, summed with those of the stages' threads. */
+function processMetrics(
+  registry: Registry,
+  threads: readonly StageThread[],
+  problems: () => string[],
+): Probes['metrics'] {
+  collectDefaultMetrics({ register: registry });
+  new Gauge({
+    name: 'vitalgate_ready',
+    help: '1 while /readyz finds no problem.',
+    registers: [registry],
+    collect() {
+      this.set(problems().length === 0 ? 1 : 0);
+    },
+  });
+  async function metrics(): Promise<string> {
+    const parts = await Promise.all([registry.getMetricsAsJSON(), ...threads.map((thread) => thread.metrics())]);
+    return AggregatorRegistry.aggregate(parts).metrics();
+  }
+  return { contentType: registry.contentType, metrics };
+}
+
+function chooseServices(options: ServeOptions, names: string[]): string[] {
+  const { kafka, redis } = options;
   const unknown = names.find((name) => !SERVICE_NAMES.includes(name));
   if (unknown !== undefined) {
     throw new UserError(`"${unknown}" is not a service: choose from ${SERVICE_NAMES.join(', ')}`);
   }
-  const chosen = SERVICE_NAMES.filter((name) => names.length === 0 || names.includes(name));
+  const usual = SERVICE_NAMES.filter((name) => !isTextService(name) || textServicesOf(options).includes(name));
+  const chosen = names.length === 0 ? usual : SERVICE_NAMES.filter((name) => names.includes(name));
 
   if (!kafka && redis !== undefined) throw new UserError('--redis goes with --kafka: give both, or neither');
-  if (!kafka && chosen.length < SERVICE_NAMES.length) {
+  if (!kafka && usual.some((name) => !isTextService(name) && !chosen.includes(name))) {
     throw new UserError('without --kafka, one process runs every service: name none, or give --kafka and --redis');
   }
-  const stage = chosen.find((name) => !PORT_SERVICES.some((service) => service.name === name));
+  const stage = chosen.find(hasStages);
   if (kafka && redis === undefined && stage) throw new UserError(`on Kafka, ${stage} needs --redis for its state`);
   return chosen;
 }

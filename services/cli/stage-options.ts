@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Risk } from '../../schemas/records';
-import type { Thresholds } from '../../shared/helstm/model';
+import type { Thresholds } from '../../shared/alerts/bands';
 import { ICU_STAGES } from '../../shared/stage/flow';
 import { commaList, numberBetween } from './settings';
 
@@ -22,7 +22,7 @@ export interface StageOptions extends ModelOptions {
   vectors?: boolean;
 }
 
-function thresholds(text: string): Thresholds {
+export function thresholds(text: string): Thresholds {
   const risks = commaList(text).map(numberBetween(0, 1));
   const [resolve, warning, critical] = risks;
   if (risks.length === 3 && resolve <= warning && warning <= critical) return { resolve, warning, critical };

@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import type { Logger } from 'pino';
 import { PACKAGE_ROOT } from '../../schemas';
+import type { TriageAnswer } from '../../shared/client/api';
 import { UserError } from '../../shared/errors';
 import { STALLED_AFTER_MS } from '../../shared/runner/health';
 import type { Service } from '../../shared/service';
 import { SECOND_MS } from '../../shared/time';
 import type { ServeOptions } from './serve-options';
-import type { ThreadJob, ThreadMessage, ThreadRequest } from './stage-thread';
+import type { ThreadAnswer, ThreadJob, ThreadMessage, ThreadReport, ThreadRequest } from './stage-thread';
 
 const THREAD = join(PACKAGE_ROOT, 'dist/services/cli/stage-thread.js');
 
@@ -16,32 +18,37 @@ const METRICS_WAIT_MS = SECOND_MS;
 
 /** Runs stages on a thread of their own, so that no other service waits for them, nor they for it. */
 export class StageThread implements Service {
-  /** Settles when the stages run, or when it is clear that they cannot. */
+  /** Settles when the stages run or wait for an encoder, or when it is clear that they cannot. */
   readonly started: Promise<void>;
+  report: ThreadReport | undefined;
+  private reportedAt = 0;
   private readonly worker: Worker;
   private readonly exited: Promise<unknown>;
-  private report: { problems: string[]; at: number } | undefined;
   private lastMetrics: object[] = [];
-  private readonly awaitingMetrics: (() => void)[] = [];
+  private readonly asking: ((answer: ThreadAnswer) => void)[] = [];
   private stopping = false;
 
   constructor(
-    private readonly names: string[],
+    readonly names: string[],
     options: ServeOptions,
+    log: Logger,
   ) {
     const settings = Object.entries(options).filter(([, value]) => typeof value !== 'function');
     const workerData: ThreadJob = { names, options: Object.fromEntries(settings) as ServeOptions };
     this.worker = new Worker(THREAD, { workerData });
-    this.exited = new Promise((resolve) => this.worker.on('exit', resolve));
+    this.exited = new Promise((resolve) => this.worker.on('exit', resolve)).then(() => {
+      for (const give of this.asking.splice(0)) give(undefined);
+    });
     this.started = new Promise((resolve, reject) => {
       this.worker.on('message', (message: ThreadMessage) => {
-        if ('refusal' in message) reject(new UserError(message.refusal));
-        else if ('metrics' in message) {
-          this.lastMetrics = message.metrics;
-          this.awaitingMetrics.shift()?.();
-        } else {
-          this.report = { problems: message.problems, at: performance.now() };
+        if ('answer' in message) this.asking.shift()?.(message.answer);
+        else if ('report' in message) {
+          [this.report, this.reportedAt] = [message.report, performance.now()];
           resolve();
+        } else if (!this.report) reject(new UserError(message.refusal));
+        else if (!this.stopping) {
+          log.error({ service: names[0] }, message.refusal);
+          this.report = { encoder: 'unavailable', problems: [`${names[0]} is not running: the log says why`] };
         }
       });
       this.worker.on('error', (error) => {
@@ -55,27 +62,29 @@ export class StageThread implements Service {
   problems(): string[] {
     const { report, names } = this;
     if (!report) return names.map((name) => `${name} has not started`);
-    return performance.now() - report.at < STALLED_AFTER_MS
-      ? report.problems
-      : names.map((name) => `${name} is stalled`);
+    const isSilent = !report.encoder && performance.now() - this.reportedAt > STALLED_AFTER_MS;
+    return isSilent ? names.map((name) => `${name} is stalled`) : report.problems;
   }
 
   /** As prom-client's `getMetricsAsJSON` gives them. */
   async metrics(): Promise<object[]> {
-    if (this.worker.threadId < 0) return this.lastMetrics;
-    const answered = new Promise<void>((resolve) => this.awaitingMetrics.push(resolve));
-    this.ask('metrics');
-    await Promise.race([answered, sleep(METRICS_WAIT_MS, undefined, { ref: false })]);
-    return this.lastMetrics;
+    const answer = await Promise.race([this.ask('metrics'), sleep(METRICS_WAIT_MS, undefined, { ref: false })]);
+    return (this.lastMetrics = (answer as object[] | undefined) ?? this.lastMetrics);
+  }
+
+  triage(text: string): Promise<TriageAnswer | undefined> {
+    return this.ask({ triage: text }) as Promise<TriageAnswer | undefined>;
   }
 
   async stop(): Promise<void> {
     this.stopping = true;
-    this.ask('stop');
+    this.worker.postMessage('stop' satisfies ThreadRequest);
     await this.exited;
   }
 
-  private ask(request: ThreadRequest): void {
+  private ask(request: Exclude<ThreadRequest, 'stop'>): Promise<ThreadAnswer> {
+    if (this.worker.threadId < 0) return Promise.resolve(undefined);
     this.worker.postMessage(request);
+    return new Promise((resolve) => this.asking.push(resolve));
   }
 }

@@ -1,11 +1,12 @@
 import type { Alert, ClinicalEvent, ClinicalMessage } from '../../schemas/records';
 import { isOpen, Ledger } from '../../shared/alerts/ledger';
-import { DEATH, DISCHARGE, MOVEMENTS, LOCATION, POTASSIUM, UNREADABLE_POTASSIUM } from '../../shared/events/event';
+import { MOVEMENTS, POTASSIUM, UNREADABLE_POTASSIUM } from '../../shared/events/event';
 import { FLOW } from '../../shared/stage/flow';
 import type { PatientState, SavedState, Stage, StateChange } from '../../shared/stage/stage';
 import { storedFormat } from '../../shared/stage/stored-format';
 import { Chart } from '../../shared/stays/chart';
 import { readLog, saveCharts } from '../../shared/stays/chart-log';
+import { placeOf } from '../../shared/stays/place';
 import { CLOSING_MS } from '../../shared/stays/stay';
 import { decide, type Situation } from './decide';
 import { findingOf, type Limits } from './limits';
@@ -70,8 +71,16 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
       if (!dangers.has(danger)) continue;
       const { patient, known } = message;
       const versions = this.chart.versionedEvents();
-      const placeOf: Situation['placeOf'] = (visit) => this.placeOf(visit);
-      for (const alert of decide(danger, { results, versions, limits, patient, known, placeOf }, ledger)) emit(alert);
+      const movements = this.chart.timeline.events().filter(({ type }) => MOVEMENTS.has(type));
+      const situation: Situation = {
+        results,
+        versions,
+        limits,
+        patient,
+        known,
+        placeOf: (visit) => placeOf(movements, visit),
+      };
+      for (const alert of decide(danger, situation, ledger)) emit(alert);
     }
   }
 
@@ -137,24 +146,4 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
     const newest = telling.at(-1)?.time;
     return telling.every((result) => result.time !== newest || findingOf(result, this.limits) === 'within');
   }
-
-  /** Another visit's movements, such as a clinic's discharge, count only once the result's own has none in force. */
-  private placeOf(visit: string | null): ReturnType<Situation['placeOf']> {
-    const movements = this.chart.timeline.events().filter(({ type }) => MOVEMENTS.has(type));
-    const placeAmong = (moves: ClinicalEvent[]): ClinicalEvent | undefined =>
-      sinceLeaving(moves).findLast(({ type }) => type === LOCATION);
-    const own = movements.filter(({ stay }) => visit === null || stay === null || stay === visit);
-    const place = (placeAmong(own) ?? placeAmong(movements))?.value;
-    const stay = visit ?? sinceLeaving(movements).findLast((movement) => movement.stay !== null)?.stay ?? null;
-    return { stay, unit: place?.category ?? null, bed: place?.text ?? null };
-  }
-}
-
-/** The movements after the last discharge or death. Another visit may begin at the very instant of a discharge. */
-function sinceLeaving(movements: ClinicalEvent[]): ClinicalEvent[] {
-  const left = movements.findLast(({ type }) => type === DISCHARGE || type === DEATH);
-  if (!left) return movements;
-  return movements.filter(
-    ({ time, stay }) => time > left.time || (time === left.time && left.type === DISCHARGE && stay !== left.stay),
-  );
 }

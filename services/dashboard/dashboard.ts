@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Gauge } from 'prom-client';
 import type { Status } from '../../shared/client/api';
 import type { Service, ServiceContext } from '../../shared/service';
-import { ICU_STAGES } from '../../shared/stage/flow';
+import { ICU_STAGES, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
 import { BoardUpdates } from './board-updates';
 import { type Backlog, Notifier } from './notifier';
@@ -46,15 +46,22 @@ export async function startDashboard(
     throw error;
   }
 
-  const watches = ICU_STAGES.map((stage) => new WorkerWatch(stage, feeds, transport, options.stallSeconds * SECOND_MS));
+  const optional = TEXT_SERVICES.filter((name) => !options.without?.includes(name)).flatMap((name) => [
+    ...TEXT_STAGES[name],
+  ]);
+  const watches = [...ICU_STAGES, ...optional].map(
+    (stage) => new WorkerWatch(stage, feeds, transport, options.stallSeconds * SECOND_MS, !ICU_STAGES.includes(stage)),
+  );
+  // No notification waits for an encoder.
+  const awaited = watches.filter(({ isOptional }) => !isOptional);
   const urgent = feeds.filter(({ topic }) => isUrgent(topic));
   const backlog: Backlog = {
     hasCaughtUp: () => urgent.every(({ hasCaughtUp }) => hasCaughtUp),
     doneThrough: () =>
-      Math.min(...watches.map(({ doneThrough }) => doneThrough), ...urgent.map(({ currentAt }) => currentAt)),
+      Math.min(...awaited.map(({ doneThrough }) => doneThrough), ...urgent.map(({ currentAt }) => currentAt)),
   };
   const notifier = new Notifier(ward, backlog, options, { settings, outbox, log });
-  const status = (): Status => statusOf(view, watches, notifier.webhooks, options);
+  const status = (): Status => statusOf(view, watches, notifier.webhooks, context.notices(), options);
   const streams = new Streams();
   const boards = new BoardUpdates(ward, status);
   addPages(context.http);

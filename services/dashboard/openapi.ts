@@ -10,6 +10,8 @@ const schemas = {
   TrackedAlert: api.trackedAlert,
   ActionRequest: api.actionRequest,
   Notification: api.notification,
+  TriageRequest: api.triageRequest,
+  TriageAnswer: api.triageAnswer,
   Error: z.object({ error: z.string() }),
   ...api.records,
 };
@@ -86,6 +88,14 @@ export function describeApi(): object {
             200: json('PatientChart', 'Up to 72 hours of risks and measurements.'),
           },
         ),
+      },
+      '/api/triage': {
+        post: {
+          ...operation('triage', 'The departments for a diagnosis, where this process runs triage', [], {
+            200: json('TriageAnswer', 'The departments.'),
+          }),
+          requestBody: { required: true, ...json('TriageRequest', 'The diagnosis.') },
+        },
       },
       '/api/alerts/{id}/actions': {
         post: {

@@ -1,3 +1,5 @@
+import type { TextService } from '../../shared/stage/flow';
+
 export interface DashboardOptions {
   /** The dashboard's own folder. Everything in it but waiting webhooks can be rebuilt from the topics. */
   dashboardData?: string;
@@ -10,6 +12,8 @@ export interface DashboardOptions {
   quietMinutes: number;
   quietLabMinutes: number;
   stallSeconds: number;
+  /** The services that nobody is waiting for. */
+  without?: TextService[];
   /** Set by the demo alone, whose patients live through an hour in seconds. */
   syntheticClock?: () => number;
 }

@@ -16,7 +16,7 @@ import { patientOf, placeOf } from './rows';
 import { seriesOf } from './series';
 import type { Streams } from './streams';
 import { serveSubscription, type Subscription } from './subscription';
-import { isUrgent, type View } from './view';
+import type { View } from './view';
 
 const READ = { config: { right: 'read' } } as const;
 const STREAM = { ...READ, exposeHeadRoute: false };
@@ -73,12 +73,17 @@ export function addRoutes(context: ServiceContext, { view, streams, boards, stat
     if (!entry) throw new Refused(404, 'The dashboard knows nothing recent of this patient.');
     await view.store.save();
     const series = seriesOf(await view.scores.read(patient), await view.events.read(patient));
-    return { patient: patientOf(entry, Date.now()), ...series };
+    return {
+      patient: patientOf(entry, Date.now()),
+      assessments: entry.assessments ?? [],
+      referral: entry.referral ?? null,
+      ...series,
+    };
   });
 
   http.get('/api/events', STREAM, async (request, reply) => {
     const query = parse(eventsQuery, request.query);
-    const placeless = query.topic.find((topic) => topic !== 'risk-scores' && !isUrgent(topic));
+    const placeless = query.topic.find((topic) => topic === 'clinical-events' || topic === 'dead-letters');
     if (placeless && query.unit.length > 0)
       throw new Refused(400, `The records of ${placeless} name no unit to filter by.`);
     const feeds = view.feeds.filter(({ topic }) => query.topic.includes(topic));

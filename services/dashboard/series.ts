@@ -25,7 +25,10 @@ function thin<Value extends number | null>(points: Point<Value>[]): { times: num
 }
 
 /** The last three days of a patient's risks and measurements, as they stand after corrections and withdrawals. */
-export function seriesOf(scores: RiskScore[], messages: ClinicalMessage[]): Omit<PatientChart, 'patient'> {
+export function seriesOf(
+  scores: RiskScore[],
+  messages: ClinicalMessage[],
+): Pick<PatientChart, 'risks' | 'measurements'> {
   const chart = new Chart();
   for (const message of messages) {
     for (const event of checkMessage(message, () => undefined).events) chart.add(event, message.known);

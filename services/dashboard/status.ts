@@ -21,7 +21,13 @@ export function ownProblems({ feeds, store }: View, { stallSeconds }: DashboardO
 }
 
 /** Everything that could make a quiet board untrue. */
-export function statusOf(view: View, watches: WorkerWatch[], webhooks: Webhook[], options: DashboardOptions): Status {
+export function statusOf(
+  view: View,
+  watches: WorkerWatch[],
+  webhooks: Webhook[],
+  notices: string[],
+  options: DashboardOptions,
+): Status {
   const now = Date.now();
   const problems = ownProblems(view, options, now);
   const shown = view.feeds.filter(({ topic }) => topic === 'risk-scores' || isUrgent(topic));
@@ -32,8 +38,11 @@ export function statusOf(view: View, watches: WorkerWatch[], webhooks: Webhook[]
   }
   if (now - view.unreadableAt < DAY_MS) problems.push('An alert or a score of the last 24 hours could not be read.');
 
-  const workers = watches.map((watch) => {
+  problems.push(...notices.map((notice) => `The service ${notice}.`));
+  const workers = watches.flatMap((watch) => {
     const worker = watch.summary(now);
+    // A stage that follows a model's has nothing to read until that has assessed someone.
+    if (worker.state === 'off') return watch.stage.input === 'clinical-events' ? worker : [];
     if (worker.state !== 'working') problems.push(`${watch.stage.gives} ${WORKER_FAULTS[worker.state](worker.name)}`);
     return worker;
   });

@@ -1,5 +1,5 @@
 import { type Topic, TOPIC_SCHEMAS, TOPICS } from '../../schemas/topics';
-import type { Alert, AlertAction } from '../../shared/client/records';
+import type { Alert, AlertAction, Assessment, Referral } from '../../shared/client/records';
 import { isTime } from '../../shared/events/check';
 import type { ServiceContext } from '../../shared/service';
 import type { Batch } from './batch';
@@ -74,10 +74,12 @@ export class View {
     } else if (topic === 'dead-letters') {
       const letter = (batch as Batch<typeof topic>).record(index);
       if (letter) this.letters.take(letter, batch.records.offsets[index], logged);
-    } else if (isUrgent(topic)) {
+    } else {
       const line = batch.line(index);
       if (line === null) return topic === 'alert-actions';
       if (topic === 'alert-actions') this.ward.takeAction(JSON.parse(line) as AlertAction, logged);
+      else if (topic === 'assessments') this.ward.takeAssessment(JSON.parse(line) as Assessment, logged);
+      else if (topic === 'referrals') this.ward.takeReferral(JSON.parse(line) as Referral, logged);
       else {
         const taken = this.ward.takeAlert(JSON.parse(line) as Alert, logged);
         if (taken) revised(...taken);

@@ -1,7 +1,7 @@
 import type { RiskScore } from '../../schemas/records';
 import { isOpen } from '../../shared/alerts/ledger';
 import type { TrackedAlert } from '../../shared/client/api';
-import type { Alert, AlertAction } from '../../shared/client/records';
+import type { Alert, AlertAction, Assessment, Referral } from '../../shared/client/records';
 import { CLOSING_MS } from '../../shared/stays/stay';
 import { DAY_MS, HOUR_MS } from '../../shared/time';
 import type { Table } from './store';
@@ -42,6 +42,9 @@ export interface Entry {
   stays: StayEntry[];
   alerts: Tracked[];
   actions: AlertAction[];
+  /** The newest of each kind. One that has ended keeps what it said. */
+  assessments?: Assessment[];
+  referral?: Referral;
 }
 
 export function stateOf({ alert, called }: Tracked, { actions }: Entry, now: number): TrackedAlert['state'] {
@@ -53,6 +56,12 @@ export function stateOf({ alert, called }: Tracked, { actions }: Entry, now: num
 
 export function isOver({ status }: RiskScore): boolean {
   return status === 'ended' || status === 'too_late';
+}
+
+/** What to show once `next` has come. */
+function replacing<Result extends Assessment | Referral>(last: Result | undefined, next: Result): Result | undefined {
+  if (next.status === 'assessed') return next;
+  return last && next.status === 'ended' ? { ...last, status: next.status } : undefined;
 }
 
 /** What the topics have said of each recent patient. */
@@ -117,6 +126,21 @@ export class Ward {
   takeAction(action: AlertAction, logged: number): void {
     const entry = this.entryOf(action.patient, logged);
     entry.actions = [...entry.actions, action].slice(-MAX_ACTIONS);
+  }
+
+  takeAssessment(assessment: Assessment, logged: number): void {
+    const entry = this.entryOf(assessment.patient, logged);
+    const { assessments = [] } = entry;
+    const shown = replacing(
+      assessments.find(({ kind }) => kind === assessment.kind),
+      assessment,
+    );
+    entry.assessments = [...assessments.filter(({ kind }) => kind !== assessment.kind), ...(shown ? [shown] : [])];
+  }
+
+  takeReferral(referral: Referral, logged: number): void {
+    const entry = this.entryOf(referral.patient, logged);
+    entry.referral = replacing(entry.referral, referral);
   }
 
   /** Keeps memory bounded. An open alert that nobody has acknowledged is never forgotten. */

@@ -26,6 +26,8 @@ export class WorkerWatch {
     feeds: readonly Feed[],
     private readonly transport: Transport,
     private readonly stallMs: number,
+    /** A site may never have run it. */
+    readonly isOptional: boolean,
   ) {
     const inputs = feeds.filter(({ topic }) => topic === stage.input);
     this.partitions = inputs.map((feed) => ({ feed, committed: 0, movedAt: this.polledAt, waiting: [] }));
@@ -59,10 +61,11 @@ export class WorkerWatch {
     const { polledAt, stallMs, partitions } = this;
     const late = partitions.filter(({ waiting }) => polledAt - (waiting.at(0)?.time ?? polledAt) > stallMs);
     const isStalled = late.some(({ movedAt }) => polledAt - movedAt > stallMs);
+    const isOff = this.isOptional && partitions.every(({ committed }) => committed === 0);
     const known = isStalled ? 'stalled' : late.length > 0 ? 'behind' : 'working';
     return {
       name: this.stage.name,
-      state: now - polledAt > stallMs ? 'unknown' : known,
+      state: isOff ? 'off' : now - polledAt > stallMs ? 'unknown' : known,
       lag: partitions.reduce((sum, { waiting, committed }) => sum + (waiting.at(-1)?.end ?? committed) - committed, 0),
       waitSeconds: (polledAt - this.doneThrough) / SECOND_MS,
     };

@@ -29,7 +29,7 @@ export function findReasons(risk: Risk, output: Output, model: Model, record: Pa
   const { kernel } = model;
   const riskNow = (): number => {
     kernel.flush();
-    return calibratedRisk(output, kernel.readOut()[RISKS.indexOf(risk)]);
+    return calibratedRisk(model, output, kernel.readOut()[RISKS.indexOf(risk)]);
   };
   const head = track.advance(record);
   const whole = riskNow();

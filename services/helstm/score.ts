@@ -1,9 +1,9 @@
 import type { ClinicalMessage, Risk, RiskScore, ScoreStatus } from '../../schemas/records';
-import { calibratedRisk, type Model, type Thresholds } from '../../shared/helstm/model';
+import { bandOf, type Thresholds } from '../../shared/alerts/bands';
+import { calibratedRisk, type Model } from '../../shared/helstm/model';
 import type { IcuTest } from '../../shared/stays/derive';
 import { isYoungerThan, type Stay } from '../../shared/stays/stay';
 import { HOUR_MS } from '../../shared/time';
-import { bandOf } from '../../shared/alerts/bands';
 import type { Checkpoint } from './track';
 
 /** What all patients of a helstm stage share. */
@@ -56,9 +56,9 @@ export function fillScore(score: RiskScore, stay: Stay, head: Checkpoint, scorin
   if (head.measurements < population.leastMeasurements || !(stay.inIcu ?? head.monitored)) return;
   const logits = model.kernel.readOut();
   score.status = 'scored';
-  score.mortality = outputs.mortality && calibratedRisk(outputs.mortality, logits[0]);
-  score.potassiumLow = outputs.potassiumLow && calibratedRisk(outputs.potassiumLow, logits[1]);
-  score.potassiumHigh = outputs.potassiumHigh && calibratedRisk(outputs.potassiumHigh, logits[2]);
+  score.mortality = outputs.mortality && calibratedRisk(model, outputs.mortality, logits[0]);
+  score.potassiumLow = outputs.potassiumLow && calibratedRisk(model, outputs.potassiumLow, logits[1]);
+  score.potassiumHigh = outputs.potassiumHigh && calibratedRisk(model, outputs.potassiumHigh, logits[2]);
   score.bands = {
     mortality: bandOf(score.mortality, thresholds.mortality),
     potassiumLow: bandOf(score.potassiumLow, thresholds.potassiumLow),

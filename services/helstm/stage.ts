@@ -1,5 +1,6 @@
 import type { Risk } from '../../schemas/records';
-import { type Model, RISKS, type Thresholds } from '../../shared/helstm/model';
+import type { Thresholds } from '../../shared/alerts/bands';
+import { type Model, RISKS } from '../../shared/helstm/model';
 import type { Scoring } from './score';
 import { ScoredPatient } from './scored-patient';
 import { FLOW } from '../../shared/stage/flow';

@@ -1,7 +1,8 @@
 import type { Alert, AlertKind, Direction, Risk, RiskScore, ScoreStatus } from '../../schemas/records';
-import type { PatientState, Stage, StateChange } from '../stage/stage';
+import type { PatientState, SavedState, Stage } from '../stage/stage';
 import { CLOSING_MS } from '../stays/stay';
-import { isOpen, Ledger } from './ledger';
+import { followBand, LedgerState, riskSentence } from './follow';
+import { isOpen } from './ledger';
 
 /** One risk of a score that a stage turns into alerts. */
 export interface Watched {
@@ -30,7 +31,7 @@ export function predictedAlertStage<Out extends 'alerts.mortality' | 'alerts.pot
     output,
     recalls: true,
     keepMs: CLOSING_MS,
-    open: (_, saved) => new PredictedAlerts(kind, watched, new Ledger(saved?.head)),
+    open: (_, saved) => new PredictedAlerts(kind, watched, saved),
   };
 }
 
@@ -40,12 +41,14 @@ function concerns(score: RiskScore, { stay, time }: Alert): boolean {
   return stay !== null && !score.otherStays.includes(stay) && score.began <= time && time <= score.time;
 }
 
-class PredictedAlerts implements PatientState<RiskScore, Alert> {
+class PredictedAlerts extends LedgerState implements PatientState<RiskScore, Alert> {
   constructor(
     private readonly kind: AlertKind,
     private readonly watched: Watched[],
-    private readonly ledger: Ledger,
-  ) {}
+    saved?: SavedState,
+  ) {
+    super(saved);
+  }
 
   step(score: RiskScore, emit: (alert: Alert) => void): void {
     const { ledger } = this;
@@ -62,56 +65,39 @@ class PredictedAlerts implements PatientState<RiskScore, Alert> {
     }
   }
 
-  catchUp(): void {
-    // The ledger is all the state there is, and `recall` restores it.
-  }
-
-  recall(alert: Alert): void {
-    if (alert.basis === 'predicted') this.ledger.record(alert);
-  }
-
-  save(): StateChange {
-    return { head: this.ledger.save(), log: Buffer.alloc(0), replacesLog: false };
-  }
-
-  isSettled(): boolean {
-    return !this.ledger.alerts.some(isOpen);
-  }
-
   /** The transition, if any, that a score brings for one risk. */
   private follow(score: RiskScore, { risk, direction, outcome }: Watched): Alert | undefined {
     const { ledger } = this;
     const band = score.bands?.[risk] ?? 'low';
-    const alarming = band === 'warning' || band === 'critical';
     const open = ledger.alerts.find(
       (alert) => isOpen(alert) && alert.direction === direction && concerns(score, alert),
     );
-    if (open === undefined && !alarming) return undefined;
+    if (open === undefined && band === 'low') return undefined;
     const undermined = open !== undefined && score.withdrawn.some(({ time }) => time <= open.time);
-    if (open && (alarming ? band === 'warning' || open.severity === 'critical' : band === 'watch' && !undermined)) {
-      return undefined;
-    }
-
-    const { patient, stay, time, known, model, unit, bed, status } = score;
-    const probability = score[risk];
-    const summary =
-      status === 'scored' && probability !== null
-        ? `The risk of ${outcome} is ${(100 * probability).toFixed(0)}%.`
-        : status === 'scored'
-          ? 'The model does not predict this.'
-          : UNSCORED[status];
-    const facts = { stay, time, known, risk: probability, summary, model, unit, bed };
-    if (open && !alarming) {
-      if (!undermined) return ledger.revise(open, { ...facts, status: 'resolved' });
-      return ledger.revise(open, {
-        ...facts,
-        status: 'retracted',
-        summary: `Data was withdrawn or corrected. ${summary}`,
-      });
-    }
-    const reasons = score.reasons.find((each) => each.risk === risk)?.reasons ?? [];
-    const severity = band === 'critical' ? band : 'warning';
-    if (open) return ledger.revise(open, { ...facts, status: 'escalated', severity, reasons });
-    return ledger.raise({ patient, kind: this.kind, severity, basis: 'predicted', direction, ...facts, reasons });
+    return followBand(ledger, open, band, undermined, () => {
+      const { patient, stay, time, known, model, unit, bed, status } = score;
+      const probability = score[risk];
+      const summary =
+        status !== 'scored'
+          ? UNSCORED[status]
+          : probability === null
+            ? 'The model does not predict this.'
+            : riskSentence(outcome, probability);
+      const reasons = score.reasons.find((each) => each.risk === risk)?.reasons ?? [];
+      return {
+        patient,
+        stay,
+        kind: this.kind,
+        direction,
+        time,
+        known,
+        risk: probability,
+        summary,
+        model,
+        reasons,
+        unit,
+        bed,
+      };
+    });
   }
 }

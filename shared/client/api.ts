@@ -1,7 +1,7 @@
 /** The bodies of the dashboard's HTTP API. The client's types and the OpenAPI description both follow from these. */
 import { z } from 'zod';
 import { type AvroSchema, readSchema, SCHEMA_NAMES, type SchemaName } from '../../schemas';
-import type { Alert, AlertAction, RiskScore } from './records';
+import type { Alert, AlertAction, Assessment, Referral, RiskScore } from './records';
 
 const MAX_SILENCE_MINUTES = 12 * 60;
 
@@ -64,7 +64,9 @@ export const status = z.object({
   workers: z.array(
     z.object({
       name: text,
-      state: z.enum(['working', 'behind', 'stalled', 'unknown']),
+      state: z
+        .enum(['working', 'behind', 'stalled', 'unknown', 'off'])
+        .describe('A text model is `off` until it first reads a record.'),
       lag: z.int().describe('Offsets of its input that wait.'),
       waitSeconds: z.number().describe('How long the oldest of them has waited.'),
     }),
@@ -87,6 +89,10 @@ const points = { times: z.array(z.number()).describe('Milliseconds since 1970, r
 
 export const chart = z.object({
   patient,
+  assessments: z
+    .array(records.assessment as z.ZodType<Assessment>)
+    .describe('The newest of each kind that was not taken back.'),
+  referral: (records.referral as z.ZodType<Referral>).nullable(),
   risks: z.array(z.object({ type: text, ...points, values: z.array(z.number().nullable()) })),
   measurements: z.array(
     z.object({
@@ -110,6 +116,18 @@ export const actionRequest = z.discriminatedUnion('action', [
   z.strictObject({ action: z.literal('silence'), minutes: z.number().positive().max(MAX_SILENCE_MINUTES), ...answer }),
 ]);
 
+export const triageRequest = z.strictObject({ text: text.trim().min(1).max(2000).describe('A presenting diagnosis.') });
+
+export const triageAnswer = z.object({
+  department: text,
+  alternatives: z
+    .array(z.object({ department: text, probability: z.number() }))
+    .describe('Every department, the likeliest first.'),
+  unsure: z.boolean().describe('True where a person should choose.'),
+  notes: z.array(text),
+  model: text,
+});
+
 export const notification = z.object({
   type: z.enum(['alert.raised', 'alert.escalated', 'alert.reminder', 'alert.resolved', 'alert.retracted']),
   timestamp: time.describe('When the notification was made.'),
@@ -124,6 +142,7 @@ export type Status = z.infer<typeof status>;
 export type Snapshot = z.infer<typeof snapshot>;
 export type PatientChart = z.infer<typeof chart>;
 export type ActionRequest = z.infer<typeof actionRequest>;
+export type TriageAnswer = z.infer<typeof triageAnswer>;
 export type Notification = z.infer<typeof notification>;
 
 /** One message of /api/board. */

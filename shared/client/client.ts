@@ -1,5 +1,5 @@
 import type { Topic } from '../../schemas/topics';
-import type { ActionRequest, PatientChart, Snapshot, Status } from './api';
+import type { ActionRequest, PatientChart, Snapshot, Status, TriageAnswer } from './api';
 import type { AlertAction, TopicEvent } from './records';
 import { type Address, readStream, request, RequestError } from './request';
 
@@ -51,6 +51,11 @@ export class Client {
   /** Acknowledges or silences an alert. It fails with status 409 if the alert has since closed or called again. */
   answer(alertId: string, action: ActionRequest): Promise<AlertAction> {
     return this.call(this.address(`api/alerts/${encodeURIComponent(alertId)}/actions`), action);
+  }
+
+  /** The departments for a diagnosis, from a server that runs `triage`. It stores nothing. */
+  triage(text: string): Promise<TriageAnswer> {
+    return this.call(this.address('api/triage'), { text });
   }
 
   /** Yields each record once, reconnecting as often as it takes. It throws only where the server refuses. */

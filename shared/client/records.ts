@@ -16,6 +16,8 @@ export type Json<Value> = Value extends Uint8Array
 
 export type Alert = Json<avro.Alert>;
 export type AlertAction = Json<avro.AlertAction>;
+export type Assessment = Json<avro.Assessment>;
+export type Referral = Json<avro.Referral>;
 export type Reason = Json<avro.Reason>;
 export type RiskScore = Json<avro.RiskScore>;
 

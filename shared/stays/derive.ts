@@ -182,7 +182,7 @@ function describe(stay: Stay, facts: ClinicalEvent[]): void {
   stay.descriptors = [...newest.values()].sort((a, b) => compare(a.type, b.type));
 }
 
-function ageAt(birth: number, time: number): number {
+export function ageAt(birth: number, time: number): number {
   const birthday = new Date(birth);
   const years = new Date(time).getUTCFullYear() - birthday.getUTCFullYear();
   const reached = birthday.setUTCFullYear(birthday.getUTCFullYear() + years) <= time;

@@ -1,9 +1,4 @@
-/** FNV-1a over UTF-16 code units. */
-function hash(text: string): number {
-  let value = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
-  return value >>> 0;
-}
+import { hash } from '../hash';
 
 /** Remembers identities in four bytes each. A false "may hold" costs only a reload of the history. */
 export class IdFilter {

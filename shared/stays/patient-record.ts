@@ -1,5 +1,6 @@
 import type { ClinicalEvent, ClinicalMessage } from '../../schemas/records';
 import { ADMISSION, LOCATION } from '../events/event';
+import { isNarrative } from '../events/narrative';
 import { Chart } from './chart';
 import { deriveStays, FRAME_TYPES, type IcuTest, isLifelong } from './derive';
 import { isClosed, type Stay, stayOf } from './stay';
@@ -22,6 +23,7 @@ export class PatientRecord {
 
   /** Files an event, as `Chart.add` does. It leaves `stays` as they are. */
   add(event: ClinicalEvent, known: number, withdrawn?: ClinicalEvent[]): number {
+    if (isNarrative(event)) return Infinity;
     this.joinsByTime ||= event.stay === null && !isLifelong(event);
     return (FRAME_TYPES.has(event.type) ? this.frame : this.measurements).add(event, known, withdrawn);
   }
@@ -32,7 +34,7 @@ export class PatientRecord {
   }
 
   stayOf(event: ClinicalEvent): Stay | undefined {
-    return isLifelong(event) ? undefined : stayOf(this.stays, event.stay, event.time);
+    return isLifelong(event) || isNarrative(event) ? undefined : stayOf(this.stays, event.stay, event.time);
   }
 
   /**
@@ -46,6 +48,7 @@ export class PatientRecord {
     let previous: ClinicalEvent | undefined;
     let hasIds = false;
     for (const event of events) {
+      if (isNarrative(event)) continue;
       if (FRAME_TYPES.has(event.type)) {
         if (this.frame.holds(event, known)) continue;
         return undefined;
@@ -68,7 +71,7 @@ export class PatientRecord {
   addsNothing({ events, known }: ClinicalMessage): boolean {
     const { stays, frame } = this;
     return (
-      events.every((event) => FRAME_TYPES.has(event.type) && frame.holds(event, known)) &&
+      events.every((event) => isNarrative(event) || (FRAME_TYPES.has(event.type) && frame.holds(event, known))) &&
       !stays.some((stay) => isClosed(stay, stays, known))
     );
   }

@@ -40,7 +40,11 @@ export function launchNode(...args) {
 const dashboardFolder = ({ kafka }) => kafka && { dashboardData: temporaryFolder() };
 
 export function launchServe(options, ...services) {
-  const server = launch('serve', ...services, ...flags({ httpPort: 0, ...dashboardFolder(options), ...options }));
+  const server = launch(
+    'serve',
+    ...services,
+    ...flags({ httpPort: 0, without: 'postop', ...dashboardFolder(options), ...options }),
+  );
   server.url = () =>
     until(() => {
       if (server.child.exitCode !== null) throw new Error(`serve ended: ${server.stderr}`);
@@ -89,7 +93,10 @@ export async function expectPublished(log, expected, stop) {
 
 /** Starts `serve` in this process. */
 export async function startServe(options, ...services) {
-  const server = await serve({ httpPort: 0, logLevel: 'silent', ...dashboardFolder(options), ...options }, services);
+  const server = await serve(
+    { httpPort: 0, logLevel: 'silent', without: ['postop'], ...dashboardFolder(options), ...options },
+    services,
+  );
   afterTest(() => server.stop());
   return server;
 }

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { DemoOptions } from '../demo';
 import { integerBetween, numberBetween } from '../settings';
+import { addEncoderCacheOption } from '../text-options';
 
 export function addDemo(program: Command): void {
-  program
-    .command('demo')
+  addEncoderCacheOption(program.command('demo'))
     .description('serve a synthetic ICU with its ward board, and print each alert')
     .option('--http-port <number>', 'port for the board (default: 8080, or any that is free)', integerBetween(0, 65535))
     .option('--beds <count>', 'synthetic patients', integerBetween(4, 2000), 12)

@@ -3,6 +3,7 @@ import { addHistoryOptions } from '../history-options';
 import { addPublishOptions } from '../publish-options';
 import type { ReplayOptions } from '../replay';
 import { addStageOptions } from '../stage-options';
+import { addTextOptions } from '../text-options';
 
 export function addReplay(program: Command): void {
   const command = program
@@ -10,8 +11,10 @@ export function addReplay(program: Command): void {
     .description('run history through the stages to scores and alerts, or publish it for serve to read')
     .argument('<path...>', 'files or folders of events')
     .option('--scores <file>', 'write each score there as a JSON line; - is standard output')
-    .option('--alerts <file>', 'write each alert transition there as a JSON line (default: standard output)');
-  addPublishOptions(addStageOptions(addHistoryOptions(command)));
+    .option('--alerts <file>', 'write each alert transition there as a JSON line (default: standard output)')
+    .option('--assessments <file>', 'write each postoperative and screening assessment there as a JSON line')
+    .option('--referrals <file>', 'write each referral there as a JSON line');
+  addPublishOptions(addTextOptions(addStageOptions(addHistoryOptions(command))));
   command
     .addHelpText(
       'after',

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { UserError } from '../../../shared/errors';
 import { resultsOf } from '../../../shared/evaluation/results';
 import { resultTables } from '../../../shared/evaluation/tables';
@@ -15,12 +15,13 @@ import {
 import { modelCard } from '../../../shared/helstm/training/card';
 import { Census } from '../../../shared/helstm/training/census';
 import { Corpus, POPULATION } from '../../../shared/helstm/training/corpus';
-import { RAW_OUTPUTS, settleOutputs } from '../../../shared/helstm/training/outputs';
-import { DEFAULT_RECIPE, FINE_TUNING, readRecipeChanges, type Recipe } from '../../../shared/helstm/training/recipe';
+import { rawOutputs, settleOutputs } from '../../../shared/helstm/training/outputs';
+import { DEFAULT_RECIPE, FINE_TUNING, type Recipe, recipeSchema } from '../../../shared/helstm/training/recipe';
 import type { Input } from '../../../shared/helstm/vocabulary';
 import type { History } from '../../../shared/history/history';
-import { isModelFile, writeCard, writeModelFolder } from '../../../shared/model/folder';
-import { SEEN_FILE, SeenPatients } from '../../../shared/model/seen-patients';
+import { writeCard, writeModelFolder } from '../../../shared/model/folder';
+import { readRecipeChanges } from '../../../shared/model/recipe';
+import { SeenPatients } from '../../../shared/model/seen-patients';
 import { Random } from '../../../shared/random';
 import { icuTest } from '../../../shared/stays/icu-units';
 import { helstmStage } from '../../helstm/stage';
@@ -29,7 +30,8 @@ import type { HistoryCommandOptions } from '../history-options';
 import { observeHistories } from '../observe-history';
 import { Progress } from '../progress';
 import { grouped, readHistories } from '../read-history';
-import { CHECKPOINTS, removeCheckpoints, trainNetworks } from './networks';
+import { removeCheckpoints, trainNetworks } from './networks';
+import { outputFolder } from './output-folder';
 
 export type TrainOptions = HistoryCommandOptions &
   BudgetOptions & { out?: string; seed: number; threads: number; recipe?: string; from?: string; icuUnits?: string[] };
@@ -37,12 +39,8 @@ export type TrainOptions = HistoryCommandOptions &
 const LEAST_PATIENTS = 20;
 
 export async function trainHelstm(paths: string[], options: TrainOptions): Promise<void> {
-  const { out, seed, icuUnits } = options;
-  if (out === undefined) throw new UserError('name the folder to write the model to, with --out DIR');
-  const foreign =
-    existsSync(out) &&
-    readdirSync(out).find((name) => !isModelFile(name) && name !== SEEN_FILE && name !== CHECKPOINTS);
-  if (foreign) throw new UserError(`${out} holds ${foreign}, so it is no model folder; name another with --out`);
+  const { seed, icuUnits } = options;
+  const out = outputFolder(options);
   const baseFolder = options.from === 'shipped' ? SHIPPED_MODEL : options.from;
   const base = baseFolder === undefined ? undefined : loadModel(baseFolder);
   const recipe = recipeFor(options.recipe, base);
@@ -74,7 +72,8 @@ export async function trainHelstm(paths: string[], options: TrainOptions): Promi
     corpus.close();
 
     const form = formSchema.strip().parse(recipe);
-    const manifest: Manifest = { form, population: POPULATION, outputs: RAW_OUTPUTS, inputs };
+    const raw = rawOutputs(examples, inputs, recipe);
+    const manifest: Manifest = { form, population: POPULATION, outputs: raw, inputs };
     const stages = networks.heldOut.map(({ tensors }) =>
       helstmStage(buildModel({ id: HELSTM, manifest, tensors }), { icuUnits, reasons: false }),
     );
@@ -86,7 +85,7 @@ export async function trainHelstm(paths: string[], options: TrainOptions): Promi
     // Where some stays have outcomes, they are the population that the model is calibrated to.
     const labelled = stays.filter(({ died }) => died !== null);
     const judged = labelled.length > 0 ? labelled : stays;
-    const outputs = settleOutputs(stays, judged, recipe.label, budget);
+    const outputs = settleOutputs(raw, stays, judged, recipe.label, budget);
     if (RISKS.every((risk) => !outputs[risk])) {
       throw new UserError(
         'the data has too few deaths and abnormal potassium results, among new patients, to judge any risk',
@@ -109,7 +108,7 @@ export async function trainHelstm(paths: string[], options: TrainOptions): Promi
 }
 
 function recipeFor(source: string | undefined, base?: Model): Recipe {
-  const changes = source === undefined ? {} : readRecipeChanges(source);
+  const changes = readRecipeChanges(source, recipeSchema);
   if (!base) return { ...DEFAULT_RECIPE, ...changes };
   const fixed = Object.keys(changes).find((name) => name in base.manifest.form);
   if (fixed) throw new UserError(`--recipe cannot change ${fixed}, as --from fixes the model's form`);

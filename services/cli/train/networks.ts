@@ -6,6 +6,7 @@ import type { Example } from '../../../shared/helstm/training/corpus';
 import type { Fitted, Job, Material } from '../../../shared/helstm/training/fit';
 import { fitAll } from '../../../shared/helstm/training/threads';
 import { bar, Progress } from '../progress';
+import { CHECKPOINTS } from './output-folder';
 
 export interface Run {
   material: Material;
@@ -22,8 +23,6 @@ export interface Networks {
   heldOut: Fitted[];
   final: Fitted;
 }
-
-export const CHECKPOINTS = 'checkpoints';
 
 export function removeCheckpoints(out: string): void {
   rmSync(join(out, CHECKPOINTS), { recursive: true, force: true });

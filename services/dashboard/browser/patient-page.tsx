@@ -4,6 +4,7 @@ import type { Client, PatientChart, Status } from '../../../shared/client';
 import { HOUR_MS, SECOND_MS } from '../../../shared/time';
 import { AlertDetails } from './alert-details';
 import { AlertLine, type OnAnswer } from './alert-line';
+import { Assessments } from './assessments';
 import { urgencyOf } from './attention';
 import type { Live } from './live';
 import { Plot } from './plot';
@@ -158,6 +159,7 @@ export function PatientPage({ id, live, status, client, onAnswer }: Props): JSX.
         {current.length > 0 ? list(current) : <p class="quiet">No alert is open.</p>}
       </section>
       {fault && <p class="error">The plots are not current. {fault}</p>}
+      {chart && <Assessments {...chart} />}
       {chart && <Plots chart={chart} />}
       {past.length > 0 && (
         <section class="alert-list">

@@ -76,7 +76,7 @@ export function StatusPage({ live, status }: { live: Live; status: Status }): JS
           columns={['Worker', 'State', 'Waiting', 'Lag']}
           rows={workers.map((worker) => [
             worker.name,
-            state(worker.state === 'working', labelOf(worker.state)),
+            worker.state === 'off' ? 'Has not run' : state(worker.state === 'working', labelOf(worker.state)),
             worker.lag,
             `${worker.waitSeconds.toFixed(0)} s`,
           ])}

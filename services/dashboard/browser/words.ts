@@ -5,6 +5,10 @@ const LABELS: Partial<Record<string, string>> = {
   mortality: 'Risk of death in hospital',
   potassiumLow: 'Risk of low potassium',
   potassiumHigh: 'Risk of high potassium',
+  postop: 'Postoperative risk',
+  screening: 'Screening result',
+  'operation-booked': 'Operation',
+  'operation-began': 'Operation',
   spo2: 'SpO₂',
   sao2: 'SaO₂',
   fio2: 'FiO₂',
@@ -13,7 +17,7 @@ const LABELS: Partial<Record<string, string>> = {
   etco2: 'EtCO₂',
   ph: 'pH',
 };
-const ABBREVIATIONS = /\b(bp|gcs|bun|wbc|alp|alt|ast|crp|inr|ptt|icu|i|t)\b/g;
+const ABBREVIATIONS = /\b(bp|gcs|bun|wbc|alp|alt|ast|crp|inr|ptt|icu|bmi|asa|i|t)\b/g;
 const SIGNS: Partial<Record<string, string>> = { below: '<', at_most: '≤', above: '>', at_least: '≥' };
 
 const UNSCORED: Record<Exclude<RiskScore['status'], 'scored'>, string> = {
@@ -29,7 +33,7 @@ const calendar = new Intl.DateTimeFormat(undefined, { day: 'numeric', month: 'sh
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 4, useGrouping: false });
 
 export function labelOf(type: string): string {
-  const words = type.replaceAll('-', ' ').replace(ABBREVIATIONS, (word) => word.toUpperCase());
+  const words = type.replace(/[-_]/g, ' ').replace(ABBREVIATIONS, (word) => word.toUpperCase());
   return (Object.hasOwn(LABELS, type) && LABELS[type]) || words.charAt(0).toUpperCase() + words.slice(1);
 }
 

@@ -17,8 +17,8 @@ export interface EmbeddedOptions {
   data: string;
   /** How long `serve` keeps a record that every stage is done with. */
   retentionDays: number;
-  /** Those stages, on whichever threads they run. Without them, nothing is deleted. */
-  stages?: readonly StageTopics[];
+  /** Those stages, on whichever threads they run. An optional one counts once it has run. Without any, nothing is deleted. */
+  stages?: readonly (StageTopics & { isOptional?: boolean })[];
 }
 
 /** The transport that needs no server: one partition of each topic, and the stages' snapshots, in one LMDB file. */
@@ -153,7 +153,7 @@ class EmbeddedTransport implements Transport {
   }
 
   /** Never deletes what a stage would read after a crash, however old it is. */
-  private async retain(stages: readonly StageTopics[], retentionMs: number): Promise<void> {
+  private async retain(stages: Required<EmbeddedOptions>['stages'], retentionMs: number): Promise<void> {
     const { signal } = this.closing;
     const interval = Math.min(MAX_PRUNE_INTERVAL_MS, retentionMs);
     const positions = snapshotPositions(this.folder);
@@ -163,7 +163,8 @@ class EmbeddedTransport implements Transport {
         this.folder.database.readerCheck();
         for (const topic of TOPICS) {
           let needed = Infinity;
-          for (const { name, input, output } of stages) {
+          for (const { name, input, output, isOptional } of stages) {
+            if (isOptional && !positions.get(name)) continue;
             if (input === topic) needed = Math.min(needed, positions.get(name)?.input ?? 0);
             if (output === topic) needed = Math.min(needed, positions.get(name)?.output ?? 0);
           }

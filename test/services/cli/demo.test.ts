@@ -2,13 +2,13 @@ import { Client } from '../../../shared/client';
 import { launch } from '../../guarantees/live';
 import { until } from '../../logs';
 
-test('the demo prints its address and both kinds of alert, labelled as synthetic', async () => {
+test('the demo prints its address and each kind of alert, labelled as synthetic', async () => {
   const demo = launch('demo', '--http-port', '0', '--hour-seconds', '0', '--exit-at-end');
   expect(await demo.exited).toBe(0);
   expect(demo.stderr).toContain('Every patient is SYNTHETIC');
   expect(demo.stdout).toMatch(/^Ward board: http:\/\/127\.0\.0\.1:\d+$/m);
-  for (const kind of ['mortality', 'potassium'])
-    expect(demo.stdout).toMatch(new RegExp(`SYNTHETIC-\\d+ +${kind} .* raised`));
+  for (const kind of ['mortality', 'potassium', 'postop'])
+    expect(demo.stdout).toMatch(new RegExp(`SYNTHETIC-\\w+ +${kind} .* raised`));
 });
 
 test('the demo serves its board until it is interrupted', async () => {

@@ -3,20 +3,19 @@ import { DAY_MS } from '../../../shared/time';
 import { RecordsBuilder } from '../../../shared/transport/records';
 import { partitionOf } from '../../../shared/wire/partition';
 import { afterTest, connect, LOGS, publish, read, until } from '../../logs';
-import { message, NEEDS_LOG, outputs, SETTLES, start, summingStage, THROWS } from './summing-stage';
-
-/** A copy of an object of the transport with some members replaced. */
-const except = (target, changes) =>
-  new Proxy(
-    {},
-    { get: (_, name) => (name in changes ? changes[name] : (target[name]?.bind?.(target) ?? target[name])) },
-  );
-const withStore = (changes) => (claim) => except(claim, { store: except(claim.store, changes(claim.store)) });
-const neverStoring = withStore(() => ({ write: async () => {} }));
-const emptied = async (claim) => {
-  await claim.store.reset();
-  return withStore(() => ({ position: null }))(claim);
-};
+import {
+  emptied,
+  except,
+  message,
+  NEEDS_LOG,
+  neverStoring,
+  outputs,
+  SETTLES,
+  start,
+  summingStage,
+  THROWS,
+  withStore,
+} from './summing-stage';
 
 /** Publishes messages, and runs a stage until the topic has `count` outputs. */
 async function run(log, messages, count, options) {

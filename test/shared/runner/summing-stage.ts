@@ -66,6 +66,19 @@ export function summingStage({ keepMs = 1e9 } = {}) {
   return { name: 'summing', input: 'clinical-events', output: 'alerts.mortality', recalls: true, keepMs, open };
 }
 
+/** A copy of an object of the transport with some members replaced. */
+export const except = (target, changes) =>
+  new Proxy(
+    {},
+    { get: (_, name) => (name in changes ? changes[name] : (target[name]?.bind?.(target) ?? target[name])) },
+  );
+export const withStore = (changes) => (claim) => except(claim, { store: except(claim.store, changes(claim.store)) });
+export const neverStoring = withStore(() => ({ write: async () => {} }));
+export const emptied = async (claim) => {
+  await claim.store.reset();
+  return withStore(() => ({ position: null }))(claim);
+};
+
 /** `alter` may change each claim, to bring about what a real fault would. */
 export function start({ transport, wire }, { stage = summingStage(), alter = (claim) => claim, ...options } = {}) {
   const metrics = new Registry();

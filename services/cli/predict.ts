@@ -1,0 +1,78 @@
+import { columnsOf } from '../../shared/cases/case';
+import type { RiskModel } from '../../shared/cases/model';
+import { type SheetRow, streamSheet } from '../../shared/cases/sheet';
+import { UserError } from '../../shared/errors';
+import type { TextService } from '../../shared/stage/flow';
+import { type EncoderOptions, encoderSource } from './encoders';
+import { LineWriter } from './line-writer';
+import { grouped } from './read-history';
+import { modelFolderOf } from './text-stages';
+
+export type PredictOptions = EncoderOptions & { model?: string; explain?: boolean };
+
+/** Enough rows for texts to find others of like length, and few enough that lines keep coming. */
+const ROWS_AT_ONCE = 1024;
+
+interface Predictor {
+  columns: string[];
+  /** What to print for each row. */
+  predict: (rows: SheetRow[]) => object[];
+}
+
+function riskPredictor(model: RiskModel, explains: boolean): Predictor {
+  const { outcomes } = model.manifest;
+  const byOutcome = <Value>(of: (k: number) => Value): Record<string, Value> =>
+    Object.fromEntries(outcomes.map(({ name }, k) => [name, of(k)]));
+  return {
+    columns: columnsOf(model.manifest),
+    predict(rows) {
+      const cases = rows.map((row) => model.read(row));
+      return model.risks(cases).map((risks, at) => {
+        const each = cases[at];
+        const line = { risks: byOutcome((k) => risks[k]), notes: each.notes, model: model.id };
+        return explains
+          ? { ...line, reasons: byOutcome((k) => model.explain(each, k)), attention: model.attentionOf(each) }
+          : line;
+      });
+    },
+  };
+}
+
+async function predictorFor(kind: TextService, options: PredictOptions): Promise<Predictor> {
+  const source = encoderSource(options);
+  const explains = options.explain === true;
+  if (kind === 'postop')
+    return riskPredictor(await (await import('../../shared/postop/model')).loadPostop(options.model, source), explains);
+  const folder = modelFolderOf(kind, options.model, '--model');
+  if (kind === 'screening')
+    return riskPredictor(await (await import('../../shared/screening/model')).loadScreening(folder, source), explains);
+  const model = await (await import('../../shared/triage/model')).loadTriage(folder, source);
+  return {
+    columns: ['text'],
+    predict: (rows) =>
+      model.route(rows.map(({ cell }) => cell('text'))).map((routing) => ({ ...routing, model: model.id })),
+  };
+}
+
+/** Writes one JSON line for each row, in order. A row that cannot be read gets a line that says why. */
+export async function predict(kind: TextService, file: string, options: PredictOptions): Promise<void> {
+  const { columns, predict: linesOf } = await predictorFor(kind, options);
+  const output = new LineWriter('-');
+  let [count, unreadable] = [0, 0];
+  await streamSheet(file, columns, async (rows) => {
+    for (let first = 0; first < rows.length; first += ROWS_AT_ONCE) {
+      const some = rows.slice(first, first + ROWS_AT_ONCE);
+      const lines = linesOf(some.filter(({ fault }) => fault === null)).reverse();
+      for (const { fault, place } of some) {
+        output.write(JSON.stringify(fault === null ? lines.pop() : { error: `${place}: ${fault}` }));
+        unreadable += Number(fault !== null);
+      }
+      await output.drain();
+    }
+    count += rows.length;
+  });
+  await output.close();
+  if (unreadable > 0)
+    throw new UserError(`${grouped(unreadable)} of ${grouped(count)} rows could not be read; their lines say why`);
+  console.error(`Rows predicted: ${grouped(count)}.`);
+}
