@@ -7,11 +7,16 @@ export const BENCH_CACHE = join(PACKAGE_ROOT, '.cache', 'bench');
 
 const ENVIRONMENT = join(BENCH_CACHE, 'python');
 
-/** Runs a peer from bench/peers in a virtual environment that has `packages`, and returns the JSON that it prints. */
-export function runPeer(script: string, packages: string[], args: (string | number)[]): unknown {
+function pythonWith(packages: string[]): string {
   const python = join(ENVIRONMENT, 'bin', 'python');
   if (!existsSync(python)) execFileSync('python3', ['-m', 'venv', ENVIRONMENT]);
   execFileSync(python, ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', ...packages]);
+  return python;
+}
+
+/** Runs a peer from bench/peers, and returns the JSON that it prints. BENCH_PYTHON names a Python that has `packages`. */
+export function runPeer(script: string, packages: string[], args: (string | number)[]): unknown {
+  const python = process.env.BENCH_PYTHON ?? pythonWith(packages);
   const output = execFileSync(python, ['-B', join(PACKAGE_ROOT, 'bench', 'peers', script), ...args.map(String)], {
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'inherit'],
