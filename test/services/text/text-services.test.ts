@@ -82,8 +82,9 @@ describe('train and predict', () => {
     expect(predict('postop', 'age,sex,asa,operation\n60,M,I,x').stderr).toMatch(
       /lacks the columns preop_hb, diagnosis/,
     );
-    const { lines, status } = predict('postop', `${POSTOP_HEADER}\n60,M,8,I,a,b,c\n60,M,8,I,a,b`);
-    expect([status, ...lines.map((line) => Object.keys(line)[0])]).toEqual([1, 'error', 'risks']);
+    const { lines, status } = predict('postop', `${POSTOP_HEADER}\nyears,,g/dL,,,\n60,M,8,I,a,b,c\n６０,Ｍ,8,I,a,b`);
+    expect([status, ...lines.map((line) => Object.keys(line)[0])]).toEqual([1, 'error', 'error', 'risks']);
+    expect(lines[2].notes).toEqual([]);
     expect(run(['predict', 'triage', 'cases.csv']).stderr).toMatch(/no triage model is shipped/);
   });
 
@@ -255,7 +256,7 @@ test("FHIR resources reach the patient's page, where their text stays text", asy
   const browser = await launchBrowser();
   afterTest(() => browser.close());
   const page = await browser.newPage();
-  await page.goto(`${server.url}/#/patient/p7`);
+  await page.goto(`${server.url}/#patient=p7`);
   for (const text of ['Risk of ICU admission', 'Risk of cancer', 'Skin', '皮疹 <img src=x>'])
     await page.getByText(text).first().waitFor();
   expect(await page.locator('.heat-map tbody th').allTextContents()).toEqual(
