@@ -29,6 +29,9 @@ function riskPredictor(model: RiskModel, explains: boolean): Predictor {
       const cases = rows.map((row) => model.read(row));
       return model.risks(cases).map((risks, at) => {
         const each = cases[at];
+        // Such as a row of units, or a footer.
+        if (each.values.every((value) => value === null) && each.texts.every((text) => text === ''))
+          return { error: `${rows[at].place}: it has no value or text that the model can read` };
         const line = { risks: byOutcome((k) => risks[k]), notes: each.notes, model: model.id };
         return explains
           ? { ...line, reasons: byOutcome((k) => model.explain(each, k)), attention: model.attentionOf(each) }
@@ -64,8 +67,9 @@ export async function predict(kind: TextService, file: string, options: PredictO
       const some = rows.slice(first, first + ROWS_AT_ONCE);
       const lines = linesOf(some.filter(({ fault }) => fault === null)).reverse();
       for (const { fault, place } of some) {
-        output.write(JSON.stringify(fault === null ? lines.pop() : { error: `${place}: ${fault}` }));
-        unreadable += Number(fault !== null);
+        const line = (fault === null && lines.pop()) || { error: `${place}: ${fault}` };
+        output.write(JSON.stringify(line));
+        unreadable += Number('error' in line);
       }
       await output.drain();
     }

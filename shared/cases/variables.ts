@@ -41,11 +41,12 @@ export type CaseValue = number | null;
 export const isNumeric = ({ categories }: Variable): boolean => categories.length === 0;
 
 const numberIn = (text: string, { decimalComma }: Pick<SheetRow, 'decimalComma'>): number | null =>
-  parseResult(text, null, decimalComma).number;
+  parseResult(text.normalize('NFKC'), null, decimalComma).number;
 
-/** One spelling for `M` and `male`, for `Yes` and `1`, and for any letter case. */
+/** One spelling for `M` and `male`, for `Yes` and `1`, and for any letter case or width. */
 function categoryIn(text: string, type: string): string {
-  return termOf(type)?.categoryOf(text) ?? text.toLowerCase().replace(/\s+/g, ' ');
+  const plain = text.normalize('NFKC');
+  return termOf(type)?.categoryOf(plain) ?? plain.toLowerCase().replace(/\s+/g, ' ');
 }
 
 /** Undefined for a column that teaches nothing: over half missing, all alike, or all different. */
