@@ -6,6 +6,7 @@ const TILE_COLUMNS: usize = 8;
 const BLOCK_ROWS: usize = 128;
 const BLOCK_COLUMNS: usize = 256;
 const BLOCK_DEPTH: usize = 384;
+const FEW_ROWS: usize = 16;
 
 export function scratchFloats(): usize {
   return (BLOCK_ROWS + BLOCK_COLUMNS) * BLOCK_DEPTH + TILE_ROWS * TILE_COLUMNS;
@@ -30,6 +31,17 @@ export function multiply(
   const packedA = scratch;
   const packedB = packedA + BLOCK_ROWS * BLOCK_DEPTH * 4;
   const edge = packedB + BLOCK_COLUMNS * BLOCK_DEPTH * 4;
+  if (
+    transposeB &&
+    rows <= FEW_ROWS &&
+    columns % TILE_ROWS == 0 &&
+    depth > 0 &&
+    FEW_ROWS * depth * 4 <= edge - scratch
+  ) {
+    pack(a, aRow, aStep, rows, depth, TILE_COLUMNS, packedA);
+    multiplyFew(packedA, b, c, rows, columns, depth, edge);
+    return;
+  }
   memory.fill(c, 0, rows * columns * 4);
 
   for (let k: usize = 0; k < depth; k += BLOCK_DEPTH) {
@@ -47,15 +59,27 @@ export function multiply(
             const tileRows = min(TILE_ROWS, height - i);
             const tileBytes = min(TILE_COLUMNS, width - j) * 4;
             if (tileRows == TILE_ROWS && tileBytes == TILE_COLUMNS * 4) {
-              addTile(packedA + i * steps * 4, packedB + j * steps * 4, steps, to, columns * 4);
+              addPacked(packedA + i * steps * 4, packedB + j * steps * 4, steps, to, columns * 4);
               continue;
             }
             copyRows(to, columns * 4, edge, TILE_COLUMNS * 4, tileRows, tileBytes);
-            addTile(packedA + i * steps * 4, packedB + j * steps * 4, steps, edge, TILE_COLUMNS * 4);
+            addPacked(packedA + i * steps * 4, packedB + j * steps * 4, steps, edge, TILE_COLUMNS * 4);
             copyRows(edge, TILE_COLUMNS * 4, to, columns * 4, tileRows, tileBytes);
           }
         }
       }
+    }
+  }
+}
+
+/** One short text takes as long to pack the weights as to use them. So the sides change places, and b is read as it lies. */
+function multiplyFew(packedA: usize, b: usize, c: usize, rows: usize, columns: usize, depth: usize, tile: usize): void {
+  for (let j: usize = 0; j < columns; j += TILE_ROWS) {
+    for (let i: usize = 0; i < rows; i += TILE_COLUMNS) {
+      memory.fill(tile, 0, TILE_ROWS * TILE_COLUMNS * 4);
+      inline.always(addTile(b + j * depth * 4, depth * 4, 4, packedA + i * depth * 4, depth, tile, TILE_COLUMNS * 4));
+      for (let row: usize = 0; row < min(TILE_COLUMNS, rows - i); row++)
+        copyRows(tile + row * 4, TILE_COLUMNS * 4, c + ((i + row) * columns + j) * 4, 4, TILE_ROWS, 4);
     }
   }
 }
@@ -102,8 +126,12 @@ function transposeFour(from: usize, fromRow: usize, to: usize, toRow: usize): vo
   v128.store(to + 3 * toRow, v128.shuffle<f64>(abHigh, cdHigh, 1, 3));
 }
 
-/** Adds the product of two panels to four rows of eight, which stay in registers throughout. */
-function addTile(a: usize, b: usize, steps: usize, c: usize, row: usize): void {
+function addPacked(a: usize, b: usize, steps: usize, c: usize, row: usize): void {
+  inline.always(addTile(a, 4, TILE_ROWS * 4, b, steps, c, row));
+}
+
+/** Adds the product of four lanes of a and a panel to four rows of eight, which stay in registers throughout. */
+function addTile(a: usize, lane: usize, step: usize, b: usize, steps: usize, c: usize, row: usize): void {
   let low0 = v128.load(c);
   let high0 = v128.load(c, 16);
   let low1 = v128.load(c + row);
@@ -112,7 +140,7 @@ function addTile(a: usize, b: usize, steps: usize, c: usize, row: usize): void {
   let high2 = v128.load(c + 2 * row, 16);
   let low3 = v128.load(c + 3 * row);
   let high3 = v128.load(c + 3 * row, 16);
-  const end = a + steps * 16;
+  const end = a + steps * step;
   let left = a;
   let right = b;
   do {
@@ -121,16 +149,16 @@ function addTile(a: usize, b: usize, steps: usize, c: usize, row: usize): void {
     let x = v128.load32_splat(left);
     low0 = f32x4.add(low0, f32x4.mul(x, low));
     high0 = f32x4.add(high0, f32x4.mul(x, high));
-    x = v128.load32_splat(left, 4);
+    x = v128.load32_splat(left + lane);
     low1 = f32x4.add(low1, f32x4.mul(x, low));
     high1 = f32x4.add(high1, f32x4.mul(x, high));
-    x = v128.load32_splat(left, 8);
+    x = v128.load32_splat(left + 2 * lane);
     low2 = f32x4.add(low2, f32x4.mul(x, low));
     high2 = f32x4.add(high2, f32x4.mul(x, high));
-    x = v128.load32_splat(left, 12);
+    x = v128.load32_splat(left + 3 * lane);
     low3 = f32x4.add(low3, f32x4.mul(x, low));
     high3 = f32x4.add(high3, f32x4.mul(x, high));
-    left += 16;
+    left += step;
     right += 32;
   } while (left < end);
   v128.store(c, low0);

@@ -26,6 +26,8 @@ test.each([
   [[2, 3], 5, 6, 9],
   [[], 131, 390, 9],
   [[], 3, 390, 263],
+  [[2], 11, 390, 12],
+  [[], 16, 9, 4],
   [[], 130, 5, 261],
 ])('multiplies a batch %j of %i × %i by … × %i, however they are stored', async (batch, rows, depth, columns) => {
   for (const [flipA, flipB] of [
