@@ -21,7 +21,7 @@ export class Comparison {
 
   constructor(private readonly cohort: Cohort) {}
 
-  /** Adds a row for the network alone and, given `blendTitle`, one for its blend with the linear model. */
+  /** Adds a row for the network alone and, given `blendTitle`, one for its blend with the wide model. */
   add(
     title: string,
     network: RiskNetwork,

@@ -42,7 +42,7 @@ export function riskFigures({ outcomes, heldOut, feedOnly }: Trained): string {
   ]);
   return [
     table([['Outcome', 'Cases', 'AUROC', 'AP', 'Warns at', 'Precision', 'Recall', 'F1'], ...whole]),
-    table([['AUROC', 'One network alone', 'The linear model alone', 'With only texts and concepts'], ...parts]),
+    table([['AUROC', 'One network alone', 'Without the networks', 'With only texts and concepts'], ...parts]),
   ].join('\n\n');
 }
 

@@ -16,7 +16,7 @@ const MOST_REASONS = 5;
 
 const outcomeSchema = z.object({
   name: z.string(),
-  /** risk = σ(slope·(wideShare·the linear model's logit + (1 − wideShare)·the networks' mean logit) + intercept) */
+  /** risk = σ(slope·(wideShare·the wide model's logit + (1 − wideShare)·the networks' mean logit) + intercept) */
   wideShare: z.number().min(0).max(1),
   slope: z.number(),
   intercept: z.number(),
@@ -56,7 +56,7 @@ export function logitsOf(network: RiskNetwork, member: Member, cases: readonly C
   });
 }
 
-/** A trained postoperative or screening model: the networks of its folds, and a linear model beside them. */
+/** A trained postoperative or screening model: the networks of its folds, and the wide model beside them. */
 export class RiskModel {
   readonly id: string;
   readonly manifest: RiskManifest;

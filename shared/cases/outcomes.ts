@@ -3,7 +3,7 @@ import { byFallingRisk, calibration, type Case, crossEntropy, logit } from '../e
 import { blend, type Outcome } from './model';
 import type { RiskRecipe } from './train';
 
-/** The logits, by outcome, of the network and the linear model that did not see a row. */
+/** The logits, by outcome, of the network and the wide model that did not see a row. */
 export interface HeldOut {
   group: number;
   labels: number[];

@@ -18,8 +18,10 @@ const share = z.number().min(0).max(0.95);
 export const riskRecipeSchema = z.strictObject({
   /** Each fold is held out from a network of its own, to judge and calibrate. The model is the mean of those networks. */
   folds: z.int().min(2).max(20),
-  /** The inverse strength of the linear model's penalty. Zero leaves that model out, as the papers do. */
+  /** The inverse strength of the linear model's penalty. Zero leaves it and the forests out, as the papers do. */
   wideFreedom: z.number().min(0),
+  /** The size of each outcome's forest. */
+  trees: z.int().min(0).max(1000),
   /** In training, the share of values that is hidden, and the share of cases that keep only what standard feeds give. */
   valueDropout: share,
   feedOnlyShare: share,
@@ -54,7 +56,7 @@ export function foldsOf(
   return groups.map((group) => foldOf.get(group) ?? 0);
 }
 
-/** Cross-validates a network with a linear model beside it, and calibrates their blend on what each fold held out. */
+/** Cross-validates a network with the wide model beside it, and calibrates their blend on what each fold held out. */
 export function trainRisks(cohort: Cohort, network: RiskNetwork, recipe: RiskRecipe, trainer: Trainer): Trained {
   const { inputs, rows, labels, groups } = cohort;
   const { random } = trainer;
@@ -70,7 +72,12 @@ export function trainRisks(cohort: Cohort, network: RiskNetwork, recipe: RiskRec
   const wide = new Wide(inputs);
   // Each case stands twice, so the penalty must be twice as strong.
   const fitWide = (some: Labelled[]): Parameters =>
-    wide.fit([...some, ...some.map(perturb)], Math.max(recipe.wideFreedom / 2, 1e-9));
+    wide.fit(
+      [...some, ...some.map(perturb)],
+      Math.max(recipe.wideFreedom / 2, 1e-9),
+      recipe.wideFreedom > 0 ? recipe.trees : 0,
+      random,
+    );
 
   const tensors = withPrefix('wide.', fitWide(cases));
   const [heldOut, heldOutFromFeeds]: HeldOut[][] = [[], []];
@@ -78,7 +85,7 @@ export function trainRisks(cohort: Cohort, network: RiskNetwork, recipe: RiskRec
     const training = cases.filter((_, at) => folds[at] !== fold);
     const held = [...cases.keys()].filter((at) => folds[at] === fold);
     const member = memberOf(network.fit(training, perturb, inFold(trainer, `Fold ${fold + 1} of ${recipe.folds}`)));
-    const linear = fitWide(training);
+    const foldWide = fitWide(training);
     for (const [results, view] of [
       [heldOut, held.map((at) => cases[at])],
       [heldOutFromFeeds, held.map((at) => fromFeeds(cases[at]))],
@@ -88,7 +95,7 @@ export function trainRisks(cohort: Cohort, network: RiskNetwork, recipe: RiskRec
           group: groups[held[at]],
           labels: view[at].labels,
           deep,
-          wide: wide.logits(view[at], linear),
+          wide: wide.logits(view[at], foldWide),
         };
       });
     }

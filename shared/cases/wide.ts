@@ -1,8 +1,10 @@
-// The linear model that stands beside a risk network.
+// The wide model beside a risk network: a regression and forests, on hashed values and n-grams.
 import { hash } from '../hash';
 import { memoize } from '../memoize';
+import { fitForest, forestLogit } from '../model/forest';
 import { type Features, fitLinear, linearLogits } from '../model/linear';
-import type { Floats, Parameters } from '../model/safetensors';
+import { type Floats, type Parameters, underPrefix, withPrefix } from '../model/safetensors';
+import type { Random } from '../random';
 import { addText, bucketsOf, rarityOf } from '../text/ngrams';
 import { type Case, type Inputs, type Labelled, scorerOf } from './case';
 import { isNumeric } from './variables';
@@ -10,6 +12,9 @@ import { isNumeric } from './variables';
 const BUCKETS = 2 ** 16;
 /** Beside a text's vector of length one. The smaller a feature, the more its weight is held back. */
 const SCALES = { bias: 3, category: 0.4, score: 0.2, missing: 0.2 };
+/** The normal scores at which a tree may split a number. */
+const CUTS = [-1.6, -0.9, -0.3, 0.3, 0.9, 1.6];
+const FOREST_SHARE = 0.6;
 
 export class Wide {
   private readonly scoreOf: ReturnType<typeof scorerOf>;
@@ -20,13 +25,23 @@ export class Wide {
     this.scoreOf = scorerOf(inputs);
   }
 
-  fit(cases: readonly Labelled[], freedom: number): Parameters {
+  fit(cases: readonly Labelled[], freedom: number, trees: number, random: Random): Parameters {
     const rarity = rarityOf(
       cases.flatMap((each) => this.textsOf(each)),
       BUCKETS,
     );
     const regression = { buckets: BUCKETS, targets: cases.map(({ labels }) => labels), exclusive: false, freedom };
+    const sets = cases.map((each) => [...this.setOf(each)]);
+    const forests = (trees > 0 ? cases[0].labels : []).flatMap((_, k) => {
+      const samples = cases.flatMap(({ labels }, at) =>
+        Number.isNaN(labels[k]) ? [] : { has: sets[at], label: labels[k] },
+      );
+      return samples.length > 0
+        ? Object.entries(withPrefix(`forest.${k}.`, fitForest(samples, BUCKETS, trees, random)))
+        : [];
+    });
     return {
+      ...Object.fromEntries(forests),
       rarity,
       weights: fitLinear(
         cases.map((each) => this.featuresOf(each, rarity)),
@@ -35,8 +50,25 @@ export class Wide {
     };
   }
 
-  logits(each: Case, { rarity, weights }: Parameters): number[] {
-    return linearLogits(this.featuresOf(each, rarity), weights);
+  logits(each: Case, parameters: Parameters): number[] {
+    const has = this.setOf(each);
+    return linearLogits(this.featuresOf(each, parameters.rarity), parameters.weights).map((linear, k) => {
+      const forest = underPrefix(`forest.${k}.`, parameters);
+      return 'roots' in forest ? linear + FOREST_SHARE * (forestLogit(has, forest) - linear) : linear;
+    });
+  }
+
+  private setOf(each: Case): Set<number> {
+    const has = new Set(this.textsOf(each).flatMap((text) => [...text]));
+    each.values.forEach((value, at) => {
+      if (value === null || !isNumeric(this.inputs.variables[at]))
+        has.add(this.bucketOf(`${at} ${value ?? 'missing'}`));
+      else {
+        const score = this.scoreOf(at, value);
+        for (const cut of CUTS) if (score / cut > 1) has.add(this.bucketOf(`${at} past ${cut}`));
+      }
+    });
+    return has;
   }
 
   private textsOf({ texts }: Case): Set<number>[] {

@@ -22,9 +22,10 @@ export type PostopRecipe = z.infer<typeof postopRecipeSchema>;
 
 export const POSTOP_RECIPE: PostopRecipe = {
   folds: 5,
-  wideFreedom: 4,
-  valueDropout: 0.1,
-  feedOnlyShare: 0.2,
+  wideFreedom: 2.5,
+  trees: 100,
+  valueDropout: 0.05,
+  feedOnlyShare: 0.1,
   recallWeight: 1,
   layers: 12,
   width: 32,
@@ -32,7 +33,7 @@ export const POSTOP_RECIPE: PostopRecipe = {
   coarse: true,
   entities: 3,
   hidden: 32,
-  epochs: 10,
+  epochs: 8,
   batch: 64,
   rate: 0.002,
   vocabularyPace: 1,

@@ -23,6 +23,7 @@ export type ScreeningRecipe = z.infer<typeof screeningRecipeSchema>;
 export const SCREENING_RECIPE: ScreeningRecipe = {
   folds: 5,
   wideFreedom: 4,
+  trees: 0,
   valueDropout: 0.05,
   feedOnlyShare: 0.05,
   recallWeight: 2,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parseLabel } from '../../../shared/cases/labels';
 import { rowOf } from '../../../shared/cases/sheet';
 import { foldsOf } from '../../../shared/cases/train';
+import { fitForest, forestLogit } from '../../../shared/model/forest';
 import { fitLinear, linearLogits } from '../../../shared/model/linear';
 import { cartCuts } from '../../../shared/postop/bins';
 import { knownSource } from '../../../shared/postop/cohorts/known';
@@ -24,6 +25,25 @@ test('a tree cuts where the outcome changes, and passes over missing labels', ()
     labels: [value % 7 === 3 ? NaN : +(value >= 20 && value < 70)],
   }));
   expect([cartCuts(points, 8), cartCuts(points, 2)]).toEqual([[19.5, 69.5], [69.5]]);
+});
+
+test('a forest finds an outcome that needs one of two features and not both', () => {
+  // Each of the two has 30 spellings, as a word has n-grams.
+  const has = (first, second) => [...Array(60).keys()].filter((feature) => (feature < 30 ? first : second));
+  const kinds = [
+    [0, 0],
+    [0, 0],
+    [0, 1],
+    [1, 0],
+    [1, 0],
+    [1, 1],
+  ];
+  const samples = Array.from({ length: 120 }, (_, at) => kinds[at % 6]).map(([a, b]) => ({
+    has: has(a, b),
+    label: a ^ b,
+  }));
+  const forest = fitForest(samples, 60, 50, new Random(1));
+  expect(kinds.map(([a, b]) => +(forestLogit(new Set(has(a, b)), forest) > 0))).toEqual(kinds.map(([a, b]) => a ^ b));
 });
 
 test('the linear model finds the log-odds of each group', () => {
