@@ -20,6 +20,7 @@ const BENCHMARKS: Record<string, () => Promise<Benchmark>> = {
   'triage-heads': async () => ({ run: (await import('./triage')).heads }),
   replay: () => import('./replay'),
   mimic: () => import('./mimic'),
+  extremes: () => import('./extremes'),
   kafka: () => import('./kafka'),
   'kafka-latency': () => import('./kafka-latency'),
   sizing: () => import('./sizing'),

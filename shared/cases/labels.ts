@@ -3,7 +3,7 @@ import { quoted } from '../events/check-value';
 import { parseResult } from '../events/result';
 import type { SheetRow } from './sheet';
 
-const SPECIFICATION = /^(?:([^<>=]+)=(?!=))?([^<>=]+?)\s*(?:(<=|>=|==|<|>)\s*(-?[\d.]+))?$/;
+const SPECIFICATION = /^(?:([^<>=]+)=(?!=))?([^<>=]+?)\s*(?:(<=|>=|==|<|>)\s*(-?(?:\d*\.)?\d+))?$/;
 const COMPARISONS: Record<string, (value: number, limit: number) => boolean> = {
   '<': (value, limit) => value < limit,
   '<=': (value, limit) => value <= limit,

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { checkMessage } from '../../../shared/events/check';
 import { parseResource } from '../../../shared/fhir/read';
 import { at, bundle, fhir, loinc, numbers, observation, standing } from '../../feeds';
+import { holds } from '../../property';
 
 const pressure = (code, value) => ({
   code: loinc(code),
@@ -201,6 +202,25 @@ test('JSON past the limits is refused, and brackets in text are not nesting', ()
 test('no member of any type makes the reader throw, give an unchecked event, or lose the result beside it', () => {
   const location = [{ location: { display: 'ICU' }, period: { start: '2024-03-01T03:00:00Z' } }];
   const samples = [observation({ note: [{ text: 'a' }] }), panel({ component }), patient, encounter({ location })];
+  const { subject } = observation();
+  samples.push(
+    { resourceType: 'Condition', id: 'c', subject, code: { text: 'Cancer' }, recordedDate: '2024-03-01' },
+    {
+      resourceType: 'Appointment',
+      id: 'a',
+      status: 'booked',
+      start: '2024-03-05T08:00:00Z',
+      serviceType: [{ text: 'Gastrectomy' }],
+      participant: [{ actor: subject }],
+    },
+    {
+      resourceType: 'DocumentReference',
+      id: 'd',
+      subject,
+      type: { text: 'Admission note' },
+      content: [{ attachment: { contentType: 'text/plain', data: btoa('CC: pain') } }],
+    },
+  );
   const paths = (value) =>
     typeof value !== 'object'
       ? []
@@ -208,7 +228,7 @@ test('no member of any type makes the reader throw, give an unchecked event, or 
   const damaged = fc
     .constantFrom(...samples)
     .chain((sample) => fc.tuple(fc.constant(sample), fc.constantFrom(...paths(sample))));
-  fc.assert(
+  holds(
     fc.property(damaged, fc.jsonValue({ maxDepth: 2 }), ([sample, path], junk) => {
       const resource = JSON.parse(JSON.stringify(sample));
       path.slice(0, -1).reduce((parent, key) => parent[key], resource)[path.at(-1)] = junk;

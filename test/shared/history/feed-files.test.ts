@@ -7,6 +7,7 @@ import { piecesOf } from '../../../shared/history/pieces';
 import { frame } from '../../../shared/hl7/mllp';
 import { at, msh, obr, observation, obx, oru, pid } from '../../feeds';
 import { temporaryFolder } from '../../logs';
+import { holds } from '../../property';
 
 async function open(files, options = {}) {
   const folder = temporaryFolder();
@@ -21,7 +22,7 @@ const lines = (...resources) => resources.map((each) => JSON.stringify(each)).jo
 
 test('pieces and their lines are the same wherever the chunks end', async () => {
   const text = fc.string({ unit: fc.constantFrom('a', '\r\n', '\n', '\rMSH|', '\r\nMSH|'), maxLength: 60 });
-  await fc.assert(
+  await holds(
     fc.asyncProperty(text, fc.integer({ min: 1, max: 50 }), async (whole, size) => {
       const pieces = [];
       for await (const some of piecesOf(whole.match(new RegExp(`.{1,${size}}`, 'gs')) ?? [], /[\r\n](?=MSH\|)/g))

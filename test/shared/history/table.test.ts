@@ -6,6 +6,7 @@ import { clinicalEvent } from '../../../shared/events/event';
 import { Row } from '../../../shared/history/csv/scanner';
 import { sortByPatient } from '../../../shared/history/sort/sorter';
 import { fixedTime } from '../../../shared/history/times';
+import { holds } from '../../property';
 import { folderOf, readAll } from './reading';
 
 const HEADER = 'patient,time,type,value';
@@ -109,7 +110,7 @@ test('the scanner finds the same rows wherever the text is cut', () => {
     });
   };
   const text = fc.string({ unit: fc.constantFrom(...'a ,"\r\n'), maxLength: 30 });
-  fc.assert(
+  holds(
     fc.property(text, text, (a, b) => void expect(rowsOf([a, b, ''])).toEqual(rowsOf([a + b]))),
     { seed: 1, numRuns: 2000 },
   );
@@ -117,7 +118,7 @@ test('the scanner finds the same rows wherever the text is cut', () => {
 
 test('the fast path for times agrees with Date', () => {
   const seconds = fc.integer({ min: -6e9, max: 1e10 });
-  fc.assert(
+  holds(
     fc.property(seconds, (second) => fixedTime(new Date(second * 1000).toISOString(), 0) === second * 1000),
     { seed: 1, numRuns: 2000 },
   );

@@ -4,6 +4,7 @@ import { acknowledgement } from '../../../shared/hl7/ack';
 import { readHeader } from '../../../shared/hl7/message';
 import { escape } from '../../../shared/hl7/segment';
 import { at, hl7, msh, numbers, obr, obx, oru, pid, RECEIVED } from '../../feeds';
+import { damaged, holds } from '../../property';
 
 const commentOf = (note) => hl7(oru(obx(), `NTE|1||${note}`)).events[0].value.text;
 
@@ -34,7 +35,7 @@ describe('syntax', () => {
 
   test('any text survives escaping', () => {
     const { delimiters } = readHeader(Buffer.from(msh()));
-    fc.assert(
+    holds(
       fc.property(fc.string({ unit: fc.constantFrom(...'|^~\\&FSTREX.br4é') }), (text) => {
         expect(commentOf(escape(`(${text})`, delimiters))).toBe(`(${text})`);
       }),
@@ -75,16 +76,14 @@ describe('syntax', () => {
       pid({ 7: '19500101', 8: 'F', 30: 'Y' }),
       'PV1|1|I|ICU^1^2',
     ];
-    const samples = fc.constantFrom(oru(obx({ 2: 'SN', 5: '>^6.5' }), 'NTE|1||a\\T\\b', 'SPM|1|||SER'), adt.join('\r'));
-    const edits = fc.array(fc.tuple(fc.nat(250), fc.nat(4), fc.constantFrom(...'|^~\\&\r\n09+-.\xff\x1c', '')), {
-      maxLength: 6,
-    });
-    fc.assert(
-      fc.property(samples, edits, (sample, changes) => {
-        const text = changes.reduce(
-          (all, [from, length, put]) => all.slice(0, from) + put + all.slice(from + length),
-          sample,
-        );
+    const samples = [
+      oru(obx({ 2: 'SN', 5: '>^6.5' }), 'NTE|1||a\\T\\b', 'SPM|1|||SER'),
+      adt.join('\r'),
+      [msh({ 9: 'SIU^S12' }), 'SCH|P1|F1', pid(), 'DG1|1||C16^Cancer', 'AIS|1||G^Gastrectomy|202403050800'].join('\r'),
+      [msh({ 9: 'MDM^T02' }), pid(), 'TXA|1|HP||||||||||D1', 'OBX|1|TX|||CC: pain'].join('\r'),
+    ];
+    holds(
+      fc.property(damaged(samples, [...'|^~\\&\r\n09+-.\xff\x1c']), (text) => {
         const bytes = Buffer.from(text, 'latin1');
         const { messages, faults, skipped } = hl7(bytes);
         expect(messages.length + faults.length > 0 || skipped !== null).toBe(true);
@@ -143,7 +142,7 @@ describe('times', () => {
   });
 
   test('any instant is read back from any offset', () => {
-    fc.assert(
+    holds(
       fc.property(fc.integer({ min: -1e12, max: RECEIVED }), fc.integer({ min: -48, max: 56 }), (time, quarters) => {
         const [, ...parts] = /(.{19})(\.\d+)/.exec(new Date(time + quarters * 900_000).toISOString());
         const offset = new Date(Math.abs(quarters) * 900_000).toISOString().slice(11, 16).replace(':', '');

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { frame, FrameReader } from '../../../shared/hl7/mllp';
+import { holds } from '../../property';
 
 const read = (reader, ...chunks) =>
   chunks
@@ -9,7 +10,7 @@ const read = (reader, ...chunks) =>
 test('frames cut at any bytes, with filler between them, give the same messages', () => {
   const body = fc.string({ unit: fc.constantFrom(...'ab|\r\n\v\xb5\0') }).map((text) => `MSH|${text}`);
   const filler = fc.string({ unit: fc.constantFrom('\0', '\n', '\r'), maxLength: 3 });
-  fc.assert(
+  holds(
     fc.property(fc.array(fc.tuple(filler, body)), fc.array(fc.nat(200)), (messages, cuts) => {
       const stream = messages.map(([before, message]) => before + frame(message)).join('');
       const edges = [0, ...cuts.sort((a, b) => a - b), stream.length];

@@ -66,6 +66,7 @@ test('labels are read as people write them, and never guessed', () => {
   expect(read('X', 'Yes', 'false', '3', '0', '')).toEqual([1, 0, 1, 0, NaN]);
   expect(read('urgent=x<=3', '3', '4')).toEqual([1, 0]);
   for (const text of ['-1', 'perhaps']) expect(() => read('x', text)).toThrow(/t.csv:2: x is/);
+  expect(() => parseLabel('x<=1.2.3')).toThrow(/is none of/);
 });
 
 test('eICU gives its operations, with the problems that were listed after them', async () => {
