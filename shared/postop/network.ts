@@ -44,7 +44,7 @@ export class PostopNetwork implements RiskNetwork {
     private readonly encoder: Encoder,
     findEntities: FindEntities,
   ) {
-    this.texts = new PostopTexts(encoder, findEntities);
+    this.texts = new PostopTexts(encoder, findEntities, recipe.entities);
     this.diagnosis = inputs.texts.findIndex(({ type }) => type === DIAGNOSIS);
     this.coarse = recipe.coarse ? inputs.texts.length : 0;
     this.fine = this.diagnosis < 0 ? 0 : recipe.entities;
@@ -145,7 +145,7 @@ export class PostopNetwork implements RiskNetwork {
   }
 
   private entitiesOf({ texts }: Case): ReturnType<PostopTexts['entitiesOf']> {
-    return this.fine > 0 ? this.texts.entitiesOf(texts[this.diagnosis]).slice(0, this.fine) : [];
+    return this.fine > 0 ? this.texts.entitiesOf(texts[this.diagnosis]) : [];
   }
 
   private projections(): string[] {
