@@ -38,10 +38,10 @@ export async function run(data: string): Promise<void> {
   console.log(`One name: ${timeEach(texts.slice(0, 320), (text) => model.route([text]))}.`);
 }
 
-/** The paper's heads. The encoder is frozen, so that all four take minutes and not hours. */
+/** The paper's heads. Half of the encoder is used, frozen, so that all four take minutes and not hours. */
 export async function heads(data: string): Promise<void> {
   const names = await namesIn(data);
-  const recipe = { ...TRIAGE_RECIPE, tunedLayers: 0, epochs: 4, validation: TEST_SHARE };
+  const recipe = { ...TRIAGE_RECIPE, layers: 6, tunedLayers: 0, epochs: 4, validation: TEST_SHARE };
   const encoder = await newEncoder(defaultEncoderFor(names.map(({ text }) => text)), recipe.layers, 0, {});
   const results = Object.entries(HEADS).map(([title, head]) => {
     const { heldOut } = trainTriage(names, new TriageNetwork(encoder, head), recipe, { random: new Random(1) });

@@ -28,8 +28,8 @@ export const triageRecipeSchema = tuningSchema.extend({
 export type TriageRecipe = z.infer<typeof triageRecipeSchema>;
 
 export const TRIAGE_RECIPE: TriageRecipe = {
-  layers: 6,
-  tunedLayers: 3,
+  layers: 12,
+  tunedLayers: 4,
   units: 128,
   epochs: 3,
   batch: 32,
