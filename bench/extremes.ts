@@ -113,7 +113,8 @@ function takeOver(servers: Servers, messages: ClinicalMessage[]): Promise<number
       total += part.length;
       const started = performance.now();
       await withServe(['helstm', ...rig.flags], async () => {
-        for (let done = 0; done < total; await sleep(50)) {
+        for (let done = 0; done < total;) {
+          await sleep(50);
           const offsets = await rig.transport
             .committed({ name: 'helstm', input: 'clinical-events' })
             .catch((): number[] => []);
