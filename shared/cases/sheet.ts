@@ -73,16 +73,27 @@ export async function streamSheet(
   return columns;
 }
 
+/** As `streamSheet`, a row at a time, and stops at one whose cells cannot be trusted. */
+export function eachSoundRow(
+  file: string,
+  required: readonly string[],
+  take: (row: SheetRow) => void,
+): Promise<string[]> {
+  return streamSheet(file, required, (rows) => {
+    for (const row of rows) {
+      if (row.fault !== null) throw new UserError(`${row.place}: ${row.fault}`);
+      take(row);
+    }
+  });
+}
+
 /** Whole tables, one after another, to train on. */
 export async function readSheet(files: readonly string[], required: readonly string[]): Promise<Sheet> {
   const sheet: Sheet = { columns: [], rows: [] };
   for (const file of files) {
-    const columns = await streamSheet(file, [...new Set([...required, ...sheet.columns])], (rows) => {
-      for (const row of rows) {
-        if (row.fault !== null) throw new UserError(`${row.place}: ${row.fault}`);
-        sheet.rows.push(row);
-      }
-    });
+    const columns = await eachSoundRow(file, [...new Set([...required, ...sheet.columns])], (row) =>
+      sheet.rows.push(row),
+    );
     if (sheet.columns.length === 0) sheet.columns = columns;
   }
   return sheet;

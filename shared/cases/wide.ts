@@ -31,7 +31,7 @@ export class Wide {
       BUCKETS,
     );
     const regression = { buckets: BUCKETS, targets: cases.map(({ labels }) => labels), exclusive: false, freedom };
-    const sets = cases.map((each) => [...this.setOf(each)]);
+    const sets = trees > 0 ? cases.map((each) => [...this.setOf(each)]) : [];
     const forests = (trees > 0 ? cases[0].labels : []).flatMap((_, k) => {
       const samples = cases.flatMap(({ labels }, at) =>
         Number.isNaN(labels[k]) ? [] : { has: sets[at], label: labels[k] },

@@ -29,6 +29,9 @@ const namesIn = (segment: Segment | undefined, field: number): string[] => [
 ];
 const wordsIn = (segment: Segment | undefined, field: number): string =>
   segment?.get(field, 2) || (segment?.get(field) ?? '');
+/** DG1 and PR1 both have a coded field 3, and plain words in field 4. */
+const descriptionIn = (segment: Segment): string => segment.get(3, 2) || segment.get(4) || segment.get(3);
+
 const named = ({ narrative }: PatientGroup, name: string): Segment[] =>
   narrative.filter((segment) => segment.name === name);
 
@@ -92,7 +95,7 @@ function readDiagnoses(group: PatientGroup, context: Context, idOf: (words: stri
   const { clock, sent = Infinity } = context;
   const stated = named(group, 'DG1').filter((dg1) => dg1.get(6).toUpperCase() !== 'F');
   stated.forEach((dg1, index) => {
-    const text = dg1.get(3, 2) || dg1.get(4) || dg1.get(3);
+    const text = descriptionIn(dg1);
     const made = timeOf(clock, [dg1, 5], [dg1.get(6).toUpperCase() === 'A' ? group.pv1 : undefined, 44]);
     const time = made !== undefined && made <= sent && made > sent - RESTATED_AFTER_MS ? made : undefined;
     const status = dg1.get(21).toUpperCase() === 'D' ? 'withdrawn' : 'final';
@@ -103,7 +106,7 @@ function readDiagnoses(group: PatientGroup, context: Context, idOf: (words: stri
 }
 
 function readProcedure(pr1: Segment, context: Context): void {
-  const text = pr1.get(3, 2) || pr1.get(4) || pr1.get(3);
+  const text = descriptionIn(pr1);
   const start = timeOf(context.clock, [pr1, 5]);
   // Table 0230's P is a procedure for treatment, which takes in operations.
   const isSurgery = pr1.get(6).toUpperCase() === 'P' || isOperation([text, pr1.get(3)], [], context.mappings);

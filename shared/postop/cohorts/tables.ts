@@ -1,5 +1,4 @@
-import { type SheetRow, streamSheet } from '../../cases/sheet';
-import { UserError } from '../../errors';
+import { type SheetRow, eachSoundRow } from '../../cases/sheet';
 
 /** Gives the file of one of a database's tables, by its name in lower case. */
 export type Tables = (name: string) => string;
@@ -9,12 +8,7 @@ export async function eachRow(
   required: string[],
   take: (cell: SheetRow['cell'], place: string) => void,
 ): Promise<void> {
-  await streamSheet(file, required, (rows) => {
-    for (const { cell, place, fault } of rows) {
-      if (fault !== null) throw new UserError(`${place}: ${fault}`);
-      take(cell, place);
-    }
-  });
+  await eachSoundRow(file, required, ({ cell, place }) => take(cell, place));
 }
 
 export const flag = (isSo: boolean): string => (isSo ? '1' : '0');
