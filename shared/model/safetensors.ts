@@ -1,3 +1,5 @@
+import { z } from 'zod';
+
 /** A tensor outside any framework. */
 export interface Floats {
   shape: number[];
@@ -7,11 +9,14 @@ export interface Floats {
 /** A network's tensors, by name. */
 export type Parameters = Record<string, Floats>;
 
-export type Header = Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>;
+const count = z.int().min(0);
+const entrySchema = z.object({ dtype: z.string(), shape: z.array(count), data_offsets: z.tuple([count, count]) });
+
+export type Entry = z.infer<typeof entrySchema>;
 
 /** Hugging Face's format: the header's length, a JSON header, and the tensors' little-endian bytes. */
 export function encodeTensors(tensors: Record<string, Floats>): Buffer {
-  const header: Header = {};
+  const header: Record<string, Entry> = {};
   let end = 0;
   const parts = Object.entries(tensors).map(([name, { shape, values }]) => {
     header[name] = { dtype: 'F32', shape, data_offsets: [end, (end += values.byteLength)] };
@@ -29,12 +34,27 @@ export function headerEnd(start: Buffer): number {
   return 8 + Number(start.readBigUInt64LE());
 }
 
+/** Each tensor's type, shape and place. Throws where the header is damaged. */
+export function parseHeader(json: string): [name: string, entry: Entry][] {
+  return Object.entries(JSON.parse(json) as object)
+    .filter(([name]) => name !== '__metadata__')
+    .map(([name, value]) => {
+      const entry = entrySchema.safeParse(value).data;
+      if (entry && fillsItsPlace(entry)) return [name, entry];
+      throw new SyntaxError(`the header of its weights is damaged at ${name}`);
+    });
+}
+
+/** A type's name ends in its bits, but for BOOL and the 8-bit floats. */
+function fillsItsPlace({ dtype, shape, data_offsets: [start, end] }: Entry): boolean {
+  return end - start === shape.reduce((a, b) => a * b, Number(/^\D+(\d+)$/.exec(dtype)?.[1] ?? 8) / 8);
+}
+
 /** Reads tensors of 32-bit floats. */
 export function decodeTensors(bytes: Buffer): Parameters {
   const start = headerEnd(bytes);
-  const header = JSON.parse(bytes.toString('utf8', 8, start)) as Header;
   const tensors: Parameters = {};
-  for (const [name, { dtype, shape, data_offsets: offsets }] of Object.entries(header)) {
+  for (const [name, { dtype, shape, data_offsets: offsets }] of parseHeader(bytes.toString('utf8', 8, start))) {
     if (dtype !== 'F32') continue;
     // Copied, as a float array must start at a multiple of four bytes.
     const copy = new Uint8Array(bytes.subarray(start + offsets[0], start + offsets[1]));

@@ -4,7 +4,7 @@ import { fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UserError } from '../errors';
-import { type Floats, type Header, headerEnd, type Parameters } from '../model/safetensors';
+import { type Entry, type Floats, headerEnd, type Parameters, parseHeader } from '../model/safetensors';
 
 const configSchema = z.object({
   model_type: z.enum(['bert', 'roberta', 'xlm-roberta', 'electra', 'ernie']),
@@ -48,7 +48,7 @@ export class Checkpoint {
   private readonly file: number;
   private readonly size: number;
   private readonly start: number;
-  private readonly header: Map<string, Header[string]>;
+  private readonly header: Map<string, Entry>;
 
   constructor(private readonly folder: string) {
     const json = (name: string): object =>
@@ -59,8 +59,8 @@ export class Checkpoint {
       this.file = openSync(join(folder, 'model.safetensors'), 'r');
       this.size = fstatSync(this.file).size;
       this.start = headerEnd(Buffer.from(this.bytesAt(0, 8)));
-      const header = JSON.parse(new TextDecoder().decode(this.bytesAt(8, this.start - 8))) as Header;
-      this.header = new Map(Object.entries(header).map(([name, entry]) => [plainName(name), entry]));
+      const header = parseHeader(new TextDecoder().decode(this.bytesAt(8, this.start - 8)));
+      this.header = new Map(header.map(([name, entry]) => [plainName(name), entry]));
     } catch (error) {
       if (error instanceof UserError) throw error;
       const issue = error instanceof z.ZodError ? error.issues[0] : undefined;

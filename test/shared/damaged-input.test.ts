@@ -1,4 +1,5 @@
 // Whatever a parser is given, it returns something sound or an error that was written for a person.
+import { crc32c } from '@node-rs/crc32';
 import fc from 'fast-check';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,17 +9,27 @@ import { mayFollow, readBio } from '../../shared/entities/bio';
 import { UserError } from '../../shared/errors';
 import { checkMessage } from '../../shared/events/check';
 import { parseResult } from '../../shared/events/result';
+import { readPlainEvents } from '../../shared/feeds/plain';
+import { loadFeedSettings } from '../../shared/feeds/settings';
 import { sectionsOf } from '../../shared/screening/sections';
+import { parseHeader } from '../../shared/model/safetensors';
+import { BATCH } from '../../shared/transport/kafka/batch-layout';
+import { COMPRESSIONS } from '../../shared/transport/kafka/options';
+import { readBatches } from '../../shared/transport/kafka/read-batches';
+import { writeBatch } from '../../shared/transport/kafka/write-batch';
 import { readNames } from '../../shared/triage/names';
 import { Undecodable } from '../../shared/wire/codec';
 import { openWire } from '../../shared/wire/open';
+import { RECEIVED } from '../feeds';
 import { temporaryFolder } from '../logs';
 import { damaged, holds } from '../property';
 import { readAll } from './history/reading';
 import { batchOf, MESSAGE } from './wire/samples';
 
 const PIECES = [...'",;:\t\r\n -+.09eTZ<=#{}[]\0\ufeff主é', '""', '\n\n', '\ud800', '99999999999999999999'];
+const BYTES = [...'\0\x01\x02\x7f\x80\xff', '\xff\xff\xff\xff\x0f'];
 const SETTINGS = { seed: 1, numRuns: 300 };
+const FEWER = { ...SETTINGS, numRuns: 60 };
 
 function orRefused(error) {
   if (!(error instanceof UserError)) throw error;
@@ -29,6 +40,18 @@ function fileProperty(name, samples, check) {
   return fc.asyncProperty(damaged(samples, PIECES), async (text) => {
     writeFileSync(file, text);
     await check(file).catch(orRefused);
+  });
+}
+
+/** Damages one of a folder's files at a time. */
+function folderProperty(files, check) {
+  const folder = temporaryFolder();
+  const oneFile = fc
+    .constantFrom(...Object.keys(files))
+    .chain((name) => damaged([files[name]], PIECES).map((text) => ({ ...files, [name]: text })));
+  return fc.asyncProperty(oneFile, async (texts) => {
+    for (const [name, text] of Object.entries(texts)) writeFileSync(join(folder, name), text);
+    await check(folder).catch(orRefused);
   });
 }
 
@@ -50,6 +73,50 @@ test('a PhysioNet record gives only checked messages', () => {
   const sample =
     'Time,Parameter,Value\n00:00,RecordID,132539\n00:00,Age,54\n00:00,Gender,0\n07:37,HR,73\n47:08,K,4.4\n';
   return holds(fileProperty('132539.txt', [sample], checksEvents), SETTINGS);
+});
+
+test('an hourly PhysioNet record gives only checked messages', () => {
+  const sample = 'HR|Potassium|Age|Gender|Unit1|ICULOS\n80|NaN|64|0|1|1\n91.5|6.3|64|0|1|2\n';
+  return holds(fileProperty('p1.psv', [sample], checksEvents), SETTINGS);
+});
+
+test("MIMIC's tables give only checked messages", () => {
+  const [early, late] = ['2150-01-02 06:00:00', '2150-01-03 07:10:00'];
+  const files = {
+    'patients.csv': 'subject_id,gender,anchor_age,anchor_year\n1,F,64,2150\n',
+    'admissions.csv': `subject_id,hadm_id,admittime,dischtime,deathtime,hospital_expire_flag\n1,5,${early},${late},${late},1\n`,
+    'icustays.csv': `subject_id,hadm_id,stay_id,first_careunit,intime,outtime\n1,5,7,MICU,${early},${late}\n`,
+    'labevents.csv': `subject_id,itemid,charttime,storetime,value,valuenum,valueuom\n1,50971,${early},${late},6.5,6.5,mEq/L\n`,
+    'chartevents.csv': `subject_id,itemid,charttime,storetime,value,valuenum\n1,220045,${early},${early},80,80\n`,
+  };
+  return holds(folderProperty(files, checksEvents), FEWER);
+});
+
+test("eICU's tables give only checked messages", () => {
+  const files = {
+    'patient.csv':
+      'patientunitstayid,uniquepid,patienthealthsystemstayid,age,hospitaladmitoffset,hospitaldischargeoffset,' +
+      'hospitaldischargestatus,unittype,unitdischargeoffset\n1,p,10,> 89,-60,600,Expired,MICU,600\n',
+    'lab.csv': 'patientunitstayid,labresultoffset,labname,labresult,labresultrevisedoffset\n1,10,potassium,6.5,70\n',
+    'vitalPeriodic.csv': 'patientunitstayid,observationoffset,heartrate,sao2\n1,5,80,95\n',
+  };
+  return holds(folderProperty(files, checksEvents), FEWER);
+});
+
+test('plain events in JSON are stored checked, or refused with a reason', () => {
+  const row = { patient: 'a', time: '2024-03-01T09:00:00+01:00', type: 'K', value: '>6.5', unit: 'mmol/L', id: 1 };
+  const samples = [row, [row, { ...row, value: 4, status: 'corrected', recorded: '2024-03-01T10:00Z' }]];
+  const settings = loadFeedSettings({});
+  holds(
+    fc.property(damaged(samples.map(JSON.stringify), PIECES), (text) => {
+      const reading = readPlainEvents(text, settings, RECEIVED);
+      if (typeof reading === 'string') return;
+      const { messages, faults } = reading;
+      for (const message of messages) expect(checkMessage(message, () => {})).toEqual(message);
+      expect(messages.length + faults.length).toBeGreaterThan(0);
+    }),
+    SETTINGS,
+  );
 });
 
 test('a table of cases has a cell for each column', () =>
@@ -119,9 +186,50 @@ test('an Avro record is decoded to what can be written again, or is refused', as
   const codec = (await openWire())['clinical-events'];
   const sample = codec.encode(MESSAGE).toString('latin1');
   holds(
-    fc.property(damaged([sample], [...'\0\x01\x02\x7f\x80\xff', '\xff\xff\xff\xff\x0f']), (text) => {
+    fc.property(damaged([sample], BYTES), (text) => {
       const message = codec.decode(batchOf(Buffer.from(text, 'latin1')), 0);
       if (!(message instanceof Undecodable)) expect(codec.decode(batchOf(codec.encode(message)), 0)).toEqual(message);
+    }),
+    SETTINGS,
+  );
+});
+
+test('a Kafka batch gives records that lie inside it, or is called damaged', async () => {
+  const stamp = { producerId: '1', producerEpoch: 0, sequence: 0, isTransactional: false };
+  const records = batchOf(Buffer.from('first'), Buffer.alloc(200, 'x'), Buffer.alloc(0));
+  const written = await Promise.all(
+    COMPRESSIONS.map((compression) => writeBatch(records, 0, { ...stamp, compression })),
+  );
+  const bodies = fc
+    .constantFrom(...written.map(({ batch }) => batch.toString('latin1')))
+    .chain((batch) => damaged([batch.slice(BATCH.records)], BYTES).map((body) => batch.slice(0, BATCH.records) + body));
+  await holds(
+    fc.asyncProperty(bodies, async (text) => {
+      // As from a faulty producer, whose length and checksum are right.
+      const batches = Buffer.from(text, 'latin1');
+      batches.writeInt32BE(batches.length - BATCH.leaderEpoch, BATCH.length);
+      batches.writeUInt32BE(crc32c(batches.subarray(BATCH.attributes)), BATCH.crc);
+      const read = await readBatches({ batches, aborted: [], end: 3 }, 0).catch((error) => error);
+      if (read instanceof Error) return void expect(read.message).toContain('is damaged');
+      expect(read.next).toBe(3);
+      for (const end of [...read.keyEnds, ...read.valueEnds]) expect(end).toBeLessThanOrEqual(read.bytes.length);
+    }),
+    SETTINGS,
+  );
+});
+
+test("a header of weights gives each tensor a place of its shape's size", () => {
+  const header = '{"__metadata__":{"format":"pt"},"a":{"dtype":"F32","shape":[2,3],"data_offsets":[0,24]}}';
+  holds(
+    fc.property(damaged([header], PIECES), (text) => {
+      let entries = [];
+      try {
+        entries = parseHeader(text);
+      } catch (error) {
+        expect(error.name).toBe('SyntaxError');
+      }
+      for (const [, { dtype, shape, data_offsets: place }] of entries)
+        if (dtype === 'F32') expect(place[1] - place[0]).toBe(shape.reduce((a, b) => a * b, 4));
     }),
     SETTINGS,
   );
