@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import type { Discrimination } from '../shared/evaluation/metrics';
 import type { Results } from '../shared/evaluation/results';
 import { table } from '../shared/table';
+import { CLI } from './command';
 import { physionetSet } from './corpus';
-import { CLI, trainedModel } from './models';
+import { trainedModel } from './models';
 import { runPeer } from './python';
 
 const COLUMNS: [title: string, task: string, measure: keyof Discrimination][] = [

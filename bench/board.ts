@@ -1,18 +1,16 @@
 /** The ward board with 1,000 beds, and the time from a result being sent to each of 200 subscribers having its alert. */
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { launchBrowser } from '../infra/browser';
-import type { ClinicalMessage } from '../schemas/records';
 import { type Log, withLog } from '../services/cli/open-log';
 import { Client } from '../shared/client';
 import { quantile } from '../shared/evaluation/metrics';
 import { syntheticIcu } from '../shared/synthetic/icu';
 import { table } from '../shared/table';
 import { HOUR_MS, SECOND_MS } from '../shared/time';
-import { untilReady, withServe } from './serving';
+import { withFolder } from './command';
+import { plainEvents, series } from './forms';
+import { post, publishTo, untilReady, withServe } from './serving';
 
 const BEDS = 1000;
 const SUBSCRIBERS = 200;
@@ -34,11 +32,6 @@ const SCROLL = `new Promise((resolve) => {
 
 function row(name: string, times: number[]): string[] {
   return [name, String(times.length), ...[0.5, 0.99, 1].map((share) => quantile(times, share).toFixed(0))];
-}
-
-function publish({ transport, wire }: Log, messages: ClinicalMessage[]): Promise<unknown> {
-  const codec = wire['clinical-events'];
-  return Promise.all(messages.map((each) => transport.publish('clinical-events', each.patient, codec.encode(each))));
 }
 
 async function frames(page: Page, url: string): Promise<string[][]> {
@@ -79,10 +72,9 @@ async function latencies(url: string): Promise<number[]> {
   });
   while (connected < SUBSCRIBERS) await sleep(50);
   for (let alert = 0; alert < ALERTS; alert++) {
-    const event = { patient: `outpatient-${alert}`, time: new Date(), type: 'potassium', value: 7, unit: 'mmol/L' };
-    sent.set(event.patient, performance.now());
-    const headers = { 'content-type': 'application/json' };
-    await fetch(`${url}/api/clinical-events`, { method: 'POST', headers, body: JSON.stringify([event]) });
+    const message = series(`outpatient-${alert}`, 1, Date.now(), 'potassium', 7);
+    sent.set(message.patient, performance.now());
+    await post(`${url}/api/clinical-events`, plainEvents(message));
     await sleep(100);
   }
   await Promise.all(reading);
@@ -91,12 +83,12 @@ async function latencies(url: string): Promise<number[]> {
 
 async function measure(log: Log, url: string): Promise<string[][]> {
   const messages = syntheticIcu({ beds: BEDS, hours: 48, seed: 1, start: Date.now() - 50 * HOUR_MS });
-  await publish(log, messages.splice(0, messages.length / 2));
+  await publishTo(log, messages.splice(0, messages.length / 2));
   const client = new Client(url);
   do await sleep(3 * SECOND_MS);
   while ((await client.status()).workers.some(({ lag }) => lag > 0));
 
-  const feeding = setInterval(() => void publish(log, messages.splice(0, MESSAGES_A_SECOND / 10)), SECOND_MS / 10);
+  const feeding = setInterval(() => void publishTo(log, messages.splice(0, MESSAGES_A_SECOND / 10)), SECOND_MS / 10);
   const browser = await launchBrowser();
   try {
     const shown = await frames(await browser.newPage({ viewport: { width: 1920, height: 1080 } }), url);
@@ -109,15 +101,12 @@ async function measure(log: Log, url: string): Promise<string[][]> {
 }
 
 export async function run(): Promise<void> {
-  const data = mkdtempSync(join(tmpdir(), 'vitalgate-bench-'));
-  try {
-    const rows = await withServe(['--data', data], async (metric, url) => {
+  const rows = await withFolder((data) =>
+    withServe(['--data', data], async (metric, url) => {
       await untilReady(metric);
       return withLog({ data }, 'write', (log) => measure(log, url));
-    });
-    console.log(`${BEDS} beds, sending ${MESSAGES_A_SECOND} messages a second`);
-    console.log(table([['ms', 'count', 'median', '99%', 'worst'], ...rows]));
-  } finally {
-    rmSync(data, { recursive: true, force: true });
-  }
+    }),
+  );
+  console.log(`${BEDS} beds, sending ${MESSAGES_A_SECOND} messages a second`);
+  console.log(table([['ms', 'count', 'median', '99%', 'worst'], ...rows]));
 }

@@ -1,6 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Servers, startServers } from '../infra/servers';
@@ -10,9 +8,9 @@ import { AGE, clinicalEvent, ICU_ADMISSION, POTASSIUM } from '../shared/events/e
 import { Random } from '../shared/random';
 import { syntheticIcu } from '../shared/synthetic/icu';
 import { table } from '../shared/table';
-import { DAY_MS, MINUTE_MS } from '../shared/time';
+import { DAY_MS, MINUTE_MS, SECOND_MS } from '../shared/time';
+import { command, withFolder } from './command';
 import { publishAll, withRig } from './kafka-rig';
-import { CLI } from './models';
 import { withServe } from './serving';
 
 const START = Date.UTC(2024, 0);
@@ -24,8 +22,8 @@ type Row = [what: string, milliseconds: number];
 /** The ends of the range of inputs. It needs no data. */
 export async function run(): Promise<void> {
   const stay = longStay(90);
-  const rows: Row[] = [['--help', Math.min(...[1, 2, 3].map(() => timed(() => cli('--help'))))]];
-  rows.push(...scoreLongStay(stay), ...manyTypes());
+  const rows: Row[] = [['--help', Math.min(...[1, 2, 3].map(() => cli('--help')))]];
+  rows.push(...scoreLongStay(stay), ...(await withFolder(manyTypes)));
   const servers = await startServers();
   try {
     const beds = syntheticIcu({ beds: 10_000, hours: 12, seed: 1, start: START });
@@ -43,7 +41,7 @@ function timed(work: () => unknown): number {
   return performance.now() - started;
 }
 
-const cli = (...args: string[]): unknown => execFileSync(process.execPath, [CLI, ...args], { stdio: 'pipe' });
+const cli = (...args: string[]): number => SECOND_MS * command(...args).seconds;
 
 /** Five vital signs each minute, and potassium every six hours. */
 function longStay(days: number): ClinicalMessage[] {
@@ -75,7 +73,7 @@ function scoreLongStay(stay: ClinicalMessage[]): Row[] {
 }
 
 /** 200 stays, each with 1,500 results of local codes beside its usual ones. */
-function manyTypes(): Row[] {
+function manyTypes(folder: string): Row[] {
   const random = new Random(1);
   const lines = syntheticIcu({ beds: 200, hours: 48, seed: 1, start: START }).flatMap(({ patient, known, events }) => {
     const local = Array.from({ length: 25 }, () =>
@@ -85,22 +83,14 @@ function manyTypes(): Row[] {
       [patient, new Date(time).toISOString(), type, value.number ?? value.category].join(),
     );
   });
-  const folder = mkdtempSync(join(tmpdir(), 'vitalgate-bench-'));
   const [events, model, scores] = ['events.csv', 'model', 'scores'].map((name) => join(folder, name));
-  try {
-    writeFileSync(events, ['patient,time,type,value', ...lines].join('\n'));
-    const recipe = JSON.stringify({ folds: 2, epochs: 1 });
-    const size = `${lines.length.toLocaleString('en')} events of over ${TYPES.toLocaleString('en')} types`;
-    return [
-      [
-        `train on ${size}: two folds, one epoch`,
-        timed(() => cli('train', 'helstm', events, '--out', model, '--recipe', recipe)),
-      ],
-      ['replay of those with that model', timed(() => cli('replay', events, '--model', model, '--scores', scores))],
-    ];
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  writeFileSync(events, ['patient,time,type,value', ...lines].join('\n'));
+  const recipe = JSON.stringify({ folds: 2, epochs: 1 });
+  const size = `${lines.length.toLocaleString('en')} events of over ${TYPES.toLocaleString('en')} types`;
+  return [
+    [`train on ${size}: two folds, one epoch`, cli('train', 'helstm', events, '--out', model, '--recipe', recipe)],
+    ['replay of those with that model', cli('replay', events, '--model', model, '--scores', scores)],
+  ];
 }
 
 /** From the start of a second `helstm` until it has committed each patient's last message. */

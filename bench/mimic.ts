@@ -1,50 +1,30 @@
-import { spawnSync } from 'node:child_process';
-import { copyFileSync, createWriteStream, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, createWriteStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip, gunzipSync } from 'node:zlib';
 import { table } from '../shared/table';
-import { CLI } from './models';
+import { command, countOf, withFolder } from './command';
 
 // prettier-ignore
 const TABLES = [
   'PATIENTS', 'ADMISSIONS', 'ICUSTAYS', 'TRANSFERS', 'CHARTEVENTS', 'LABEVENTS', 'OUTPUTEVENTS', 'INPUTEVENTS_CV',
   'INPUTEVENTS_MV', 'PROCEDUREEVENTS_MV', 'PRESCRIPTIONS',
 ];
-const REPORT_USAGE =
-  'data:text/javascript,process.on("exit",()=>console.error("usage",JSON.stringify(process.resourceUsage())))';
 
 /** `replay` on the MIMIC-III demo, grown to BENCH_MIMIC_ROWS unsorted rows (50 million) by copying its patients. */
 export async function run(data: string): Promise<void> {
-  const source = join(data, 'mimic3-demo');
-  const folder = mkdtempSync(join(tmpdir(), 'vitalgate-bench-'));
-  try {
-    await grow(source, folder, Number(process.env.BENCH_MIMIC_ROWS ?? 50e6));
-    const started = performance.now();
-    const command = ['--import', REPORT_USAGE, CLI, 'replay', folder, '--alerts', join(folder, '.alerts')];
-    const { stderr, status } = spawnSync(process.execPath, command, { encoding: 'utf8' });
-    const seconds = (performance.now() - started) / 1000;
-    if (status !== 0) throw new Error(stderr);
-
-    const rows = Number(/([\d,]+) rows read/.exec(stderr)?.[1].replaceAll(',', ''));
-    const usage = JSON.parse(/^usage (.*)/m.exec(stderr)?.[1] ?? '') as NodeJS.ResourceUsage;
-    const figures = [
-      rows,
-      seconds,
-      (usage.userCPUTime + usage.systemCPUTime) / 1e6,
-      rows / seconds,
-      usage.maxRSS / 1024,
-    ];
-    console.log(
-      table([
-        ['Replay', 'Rows', 'Seconds', 'CPU seconds', 'Rows a second', 'Peak MB'],
-        ['MIMIC-III, gzipped and unsorted', ...figures.map((figure) => Math.round(figure).toLocaleString('en'))],
-      ]),
-    );
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const finished = await withFolder(async (folder) => {
+    await grow(join(data, 'mimic3-demo'), folder, Number(process.env.BENCH_MIMIC_ROWS ?? 50e6));
+    return command('replay', folder);
+  });
+  const rows = countOf('rows read', finished);
+  const figures = [rows, finished.seconds, rows / finished.seconds, finished.megabytes];
+  console.log(
+    table([
+      ['Replay', 'Rows', 'Seconds', 'Rows a second', 'Peak MB'],
+      ['MIMIC-III, gzipped and unsorted', ...figures.map((figure) => Math.round(figure).toLocaleString('en'))],
+    ]),
+  );
 }
 
 async function grow(source: string, folder: string, rows: number): Promise<void> {

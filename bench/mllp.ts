@@ -1,16 +1,14 @@
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePorts } from '../infra/servers';
-import { MOVEMENTS } from '../shared/events/event';
 import { frame, FrameReader } from '../shared/hl7/mllp';
 import { syntheticIcu } from '../shared/synthetic/icu';
-import { CONCEPTS } from '../shared/terminology/concepts';
-import { unitOf } from '../shared/terminology/lookup';
 import { HOUR_MS, SECOND_MS } from '../shared/time';
+import { withFolder } from './command';
+import { oru } from './forms';
 import { untilReady, withServe } from './serving';
 
 const CONNECTIONS = 20;
@@ -24,10 +22,10 @@ export async function run(data: string): Promise<void> {
   const [hospital, icu] = [simulatedHospital(data), intensiveCare()];
   console.log(`${MESSAGES} messages over ${CONNECTIONS} connections`);
   console.table({
-    'Simulated Hospital, one at a time': await measure(hospital, 1),
-    'Simulated Hospital, 16 unanswered': await measure(hospital, 16),
-    'scored ICU results, one at a time': await measure(icu, 1),
-    'scored ICU results, 16 unanswered': await measure(icu, 16),
+    'Simulated Hospital, one at a time': await withFolder((folder) => measure(hospital, 1, folder)),
+    'Simulated Hospital, 16 unanswered': await withFolder((folder) => measure(hospital, 16, folder)),
+    'scored ICU results, one at a time': await withFolder((folder) => measure(icu, 1, folder)),
+    'scored ICU results, 16 unanswered': await withFolder((folder) => measure(icu, 16, folder)),
   });
 }
 
@@ -54,30 +52,12 @@ function simulatedHospital(data: string): Feed {
 }
 
 function intensiveCare(): Feed {
-  const codes = new Map(CONCEPTS.map(({ name, loinc }) => [name, loinc.at(0) ?? name]));
-  const dtm = (time: number): string => new Date(time).toISOString().replace(/\D/g, '').slice(0, 14);
   const messages = syntheticIcu({ beds: 1200, hours: 48, seed: 1, start: Date.now() - 49 * HOUR_MS });
-  return spread(
-    messages.flatMap(({ patient, known, events }, index): [string, string][] => {
-      const results = events
-        .filter(({ type, value }) => value.number !== null && !MOVEMENTS.has(type))
-        .map(({ type, value, time }, at) => {
-          const unit = unitOf(type)?.replace('^', '*') ?? '';
-          return `OBX|${at + 1}|NM|${codes.get(type) ?? type}^${type}^LN||${value.number ?? ''}|${unit}|||||F|||${dtm(time)}`;
-        });
-      const head = [
-        `MSH|^~\\&|LAB|NORTH|VITALGATE|NORTH|${dtm(known)}+0000||ORU^R01^ORU_R01|${index}|P|2.5.1`,
-        `PID|1||${patient}^^^NORTH^MR||Synthetic^Patient||19500101|F`,
-        `OBR|1||${index}|PANEL^Panel^L|||${dtm(known)}`,
-      ];
-      return results.length === 0 ? [] : [[patient, [...head, ...results].join('\r')]];
-    }),
-  );
+  return spread(messages.map((message, index) => [message.patient, oru(message, index)]));
 }
 
-async function measure(feed: Feed, window: number): Promise<Record<string, number>> {
+async function measure(feed: Feed, window: number, data: string): Promise<Record<string, number>> {
   const [port] = await freePorts(1);
-  const data = mkdtempSync(join(tmpdir(), 'vitalgate-'));
   return withServe(['--data', data, '--mllp-port', String(port), '--time-zone', 'UTC'], async (metric) => {
     await untilReady(metric);
     const cpuBefore = await metric('process_cpu_seconds_total');
@@ -98,7 +78,7 @@ async function measure(feed: Feed, window: number): Promise<Record<string, numbe
       'CPU, µs a message': Math.round((1e6 * ((await metric('process_cpu_seconds_total')) - cpuBefore)) / waits.length),
       'negative ACKs': negative,
     };
-  }).finally(() => rmSync(data, { recursive: true }));
+  });
 }
 
 /** Keeps `window` frames unanswered, notes each one's wait, and returns how many were refused. */

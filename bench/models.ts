@@ -1,12 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../schemas';
 import { loadModel, SHIPPED_MODEL } from '../shared/helstm/model';
+import { CLI } from './command';
 import { physionetSet } from './corpus';
 import { BENCH_CACHE } from './python';
-
-export const CLI = join(PACKAGE_ROOT, 'dist/services/cli/main.js');
 
 /** Trains on the given sets with changes to the default recipe, unless that was done since the shipped model changed. */
 export function trainedModel(data: string, sets: string[], changes: Record<string, number>): string {

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { riskFigures } from '../shared/cases/card';
 import { type Cohort, cohortOf } from '../shared/cases/cohort';
@@ -9,7 +8,7 @@ import type { PostopNetwork } from '../shared/postop/network';
 import { POSTOP_RECIPE, type PostopRecipe } from '../shared/postop/recipe';
 import { Random } from '../shared/random';
 import { type EncoderSource, openEncoder } from '../shared/text/encoder';
-import { CLI } from './models';
+import { command } from './command';
 import { Comparison } from './text/compare';
 import { plainNetwork } from './text/plain-network';
 import { tabularDesign } from './text/tabular';
@@ -67,11 +66,6 @@ export async function speed(data: string): Promise<void> {
   ]);
   console.log(`With its reasons and attention: ${explained}.`);
 
-  const started = performance.now();
-  execFileSync(process.execPath, [CLI, 'predict', 'postop', join(data, 'vitaldb', 'clinical_data.csv')], {
-    stdio: 'ignore',
-  });
-  console.log(
-    `predict, with its start: ${((1000 * rows.length) / (performance.now() - started)).toFixed(0)} rows a second.`,
-  );
+  const { seconds } = command('predict', 'postop', join(data, 'vitaldb', 'clinical_data.csv'));
+  console.log(`predict, with its start: ${(rows.length / seconds).toFixed(0)} rows a second.`);
 }

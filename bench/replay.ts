@@ -1,52 +1,36 @@
-import { spawnSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openHistory } from '../shared/history/open';
 import { table } from '../shared/table';
+import { command, countOf, withFolder } from './command';
 import { physionetSet } from './corpus';
-import { CLI } from './models';
-
-const REPORT_MEMORY =
-  'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
 /** The whole `replay` command, start-up included, from files to files of scores and alerts. */
 export async function run(data: string): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), 'vitalgate-bench-'));
+  const rows = await withFolder((folder) => measure(data, folder));
+  console.log(table([['Replay', 'Events', 'Seconds', 'Events a second', 'Peak MB'], ...rows]));
+}
+
+async function measure(data: string, folder: string): Promise<string[][]> {
   const setB = physionetSet(data, 'b');
   const plain = join(folder, 'events.csv');
   const alerts = ['--alerts', join(folder, 'alerts')];
   const both = [...alerts, '--scores', join(folder, 'scores')];
-  try {
-    const first = await writeAsTable(setB, plain);
-    const cases: [string, string[]][] = [
-      ['Set B to alerts', [setB, ...alerts]],
-      ['Set B to scores and alerts', [setB, ...both]],
-      ['Sets A and B to scores and alerts', [physionetSet(data, 'a'), setB, ...both]],
-      ['Set B as one plain table', [plain, ...both]],
-      ['One patient', [join(setB, `${first}.txt`), ...both]],
-    ];
-    const rows = cases.map(([name, args]) => {
-      const started = performance.now();
-      const { stderr, status } = spawnSync(process.execPath, ['--import', REPORT_MEMORY, CLI, 'replay', ...args], {
-        encoding: 'utf8',
-      });
-      const seconds = (performance.now() - started) / 1000;
-      if (status !== 0) throw new Error(stderr);
-      const events = Number(/Replayed ([\d,]+)/.exec(stderr)?.[1].replaceAll(',', ''));
-      const megabytes = Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024;
-      return [
-        name,
-        events.toLocaleString('en'),
-        seconds.toFixed(2),
-        Math.round(events / seconds).toLocaleString('en'),
-        megabytes.toFixed(0),
-      ];
-    });
-    console.log(table([['Replay', 'Events', 'Seconds', 'Events a second', 'Peak MB'], ...rows]));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const first = await writeAsTable(setB, plain);
+  const cases: [string, string[]][] = [
+    ['Set B to alerts', [setB, ...alerts]],
+    ['Set B to scores and alerts', [setB, ...both]],
+    ['Sets A and B to scores and alerts', [physionetSet(data, 'a'), setB, ...both]],
+    ['Set B as one plain table', [plain, ...both]],
+    ['One patient', [join(setB, `${first}.txt`), ...both]],
+  ];
+  return cases.map(([name, args]) => {
+    const finished = command('replay', ...args);
+    const { seconds, megabytes } = finished;
+    const events = countOf('events of', finished);
+    const whole = (value: number): string => Math.round(value).toLocaleString('en');
+    return [name, whole(events), seconds.toFixed(2), whole(events / seconds), whole(megabytes)];
+  });
 }
 
 /** Returns the first patient. */

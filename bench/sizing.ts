@@ -1,6 +1,5 @@
 import { Redis } from 'ioredis';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startServers } from '../infra/servers';
@@ -11,6 +10,7 @@ import { type Log, withLog } from '../services/cli/open-log';
 import { STAGE_NAMES } from '../services/cli/stage-options';
 import { syntheticIcu } from '../shared/synthetic/icu';
 import { SECOND_MS } from '../shared/time';
+import { withFolder } from './command';
 import { untilReady, withServe } from './serving';
 
 const BEDS = 3000;
@@ -25,10 +25,10 @@ export async function run(): Promise<void> {
   const events = messages.reduce((sum, message) => sum + message.events.length, 0);
   console.log(`${BEDS} synthetic beds for 48 hours: ${messages.length} messages, ${events} events`);
 
-  const data = mkdtempSync(join(tmpdir(), 'vitalgate-'));
-  const embedded = await measure({ data }, ['--data', data], messages);
-  embedded['data folder, bytes a message'] = statSync(join(data, 'vitalgate.mdb')).size / messages.length;
-  rmSync(data, { recursive: true });
+  const embedded = await withFolder(async (data) => ({
+    ...(await measure({ data }, ['--data', data], messages)),
+    'data folder, bytes a message': statSync(join(data, 'vitalgate.mdb')).size / messages.length,
+  }));
 
   const servers = await startServers();
   const redis = new Redis(servers.redis.url);

@@ -1,0 +1,37 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ClinicalMessage } from '../../schemas/records';
+import { command, withFolder } from '../command';
+import { FORMATS, staysOf, writeHistory } from './histories';
+import { Sheet } from './sheet';
+
+const SIZES = [1, 400, 4000];
+
+/** Each reader and each command for ICU history, on one stay, a unit's half-year and ten times that. */
+export async function run(): Promise<void> {
+  const sheet = new Sheet(['Stays of 550 events', ...SIZES.map(String)]);
+  for (const size of SIZES) await withFolder((folder) => measure(staysOf(size), folder, sheet));
+  sheet.print();
+}
+
+async function measure(stays: ClinicalMessage[][], folder: string, sheet: Sheet): Promise<void> {
+  const [events, data, out] = ['table', 'data', 'out'].map((name) => join(folder, name));
+  for (const format of FORMATS) {
+    const path = join(folder, format);
+    await writeHistory(format, stays, path);
+    sheet.addRun(`\`replay\` of \`${format}\``, command('replay', path, '--scores', '-'));
+    if (path !== events) rmSync(path, { recursive: true });
+  }
+  sheet.addRun('`inspect`', command('inspect', events));
+  sheet.addRun('`evaluate --report`', command('evaluate', events, '--report', `${out}.html`));
+  sheet.addRun('`replay --data`', command('replay', events, '--data', data));
+  sheet.addRun('`replay --data --speed`', command('replay', events, '--data', `${data}-paced`, '--speed', '1e9'));
+  sheet.addRun('`tail`', command('tail', 'clinical-events', '--data', data, '--from-beginning', '--exit-at-end'));
+  sheet.addRun('`evaluate --data`', command('evaluate', '--data', data));
+  if (stays.length === 1) return;
+  const recipe = JSON.stringify({ folds: 2, epochs: 1 });
+  sheet.addRun(
+    '`train helstm`, two folds, one epoch',
+    command('train', 'helstm', events, '--out', out, '--recipe', recipe),
+  );
+}
