@@ -1,10 +1,10 @@
-import { once } from 'node:events';
 import type { DeadLetter } from '../../schemas/records';
 import { UserError } from '../../shared/errors';
 import { type FeedOptions, loadFeedSettings } from '../../shared/feeds/settings';
 import { follow } from '../../shared/runner/follow';
 import { Undecodable } from '../../shared/wire/codec';
 import { resend } from '../ingest/resend';
+import { LineWriter } from './line-writer';
 import type { LogOptions } from './log-options';
 import { type Log, withLog } from './open-log';
 
@@ -44,7 +44,7 @@ async function eachLetter(
 ): Promise<number> {
   const wanted = new Set(ids);
   const seen = new Set<string>();
-  let draining: Promise<unknown> | undefined;
+  const output = new LineWriter('-');
   await follow(log, 'dead-letters', { fromBeginning: true, exitAtEnd: true }, async (records) => {
     const results: Promise<object>[] = [];
     for (const letter of records) {
@@ -54,9 +54,8 @@ async function eachLetter(
         results.push(Promise.resolve(visit(letter)));
       }
     }
-    const lines = (await Promise.all(results)).map((result) => `${JSON.stringify(result)}\n`);
-    if (process.stdout.write(lines.join(''))) return;
-    await (draining ??= once(process.stdout, 'drain').finally(() => (draining = undefined)));
+    for (const result of await Promise.all(results)) output.write(JSON.stringify(result));
+    await output.flush();
   });
   const missing = ids.find((id) => !seen.has(id));
   if (missing !== undefined)

@@ -18,7 +18,7 @@ export class LineWriter {
 
   write(line: string): void {
     this.unwritten += `${line}\n`;
-    if (this.unwritten.length >= CHUNK_LENGTH) this.flush();
+    if (this.unwritten.length >= CHUNK_LENGTH) this.stream.write(this.take());
   }
 
   /** Waits until a slow disk or pipe has caught up. */
@@ -28,14 +28,19 @@ export class LineWriter {
       await once(this.stream, 'drain');
   }
 
-  async close(): Promise<void> {
-    this.flush();
-    if (this.stream === process.stdout) await new Promise((written) => this.stream.write('', written));
-    else await finished(this.stream.end());
+  /** Waits until all that was written has been passed on. */
+  async flush(): Promise<void> {
+    await new Promise((written) => this.stream.write(this.take(), written));
   }
 
-  private flush(): void {
-    this.stream.write(this.unwritten);
+  async close(): Promise<void> {
+    await this.flush();
+    if (this.stream !== process.stdout) await finished(this.stream.end());
+  }
+
+  private take(): string {
+    const text = this.unwritten;
     this.unwritten = '';
+    return text;
   }
 }

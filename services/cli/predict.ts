@@ -6,7 +6,7 @@ import type { TextService } from '../../shared/stage/flow';
 import { type EncoderOptions, encoderSource } from './encoders';
 import { LineWriter } from './line-writer';
 import { grouped } from './read-history';
-import { modelFolderOf } from './text-stages';
+import { loadRiskModel, loadTriageModel } from './text-models';
 
 export type PredictOptions = EncoderOptions & { model?: string; explain?: boolean };
 
@@ -43,13 +43,9 @@ function riskPredictor(model: RiskModel, explains: boolean): Predictor {
 
 async function predictorFor(kind: TextService, options: PredictOptions): Promise<Predictor> {
   const source = encoderSource(options);
-  const explains = options.explain === true;
-  if (kind === 'postop')
-    return riskPredictor(await (await import('../../shared/postop/model')).loadPostop(options.model, source), explains);
-  const folder = modelFolderOf(kind, options.model, '--model');
-  if (kind === 'screening')
-    return riskPredictor(await (await import('../../shared/screening/model')).loadScreening(folder, source), explains);
-  const model = await (await import('../../shared/triage/model')).loadTriage(folder, source);
+  if (kind !== 'triage')
+    return riskPredictor(await loadRiskModel(kind, options.model, source), options.explain === true);
+  const model = await loadTriageModel(options.model, source);
   return {
     columns: ['text'],
     predict: (rows) =>

@@ -1,11 +1,16 @@
 import type { ClinicalMessage } from '../../schemas/records';
-import { ADMISSION_NOTE, DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED } from '../../shared/events/narrative';
+import {
+  ADMISSION_NOTE,
+  DIAGNOSIS,
+  mayHoldWords,
+  OPERATION_BEGAN,
+  OPERATION_BOOKED,
+} from '../../shared/events/narrative';
 import { memoize } from '../../shared/memoize';
 import type { TextService } from '../../shared/stage/flow';
 import type { Stage } from '../../shared/stage/stage';
 import { encoderSource } from './encoders';
 import { type TextOptions, textServicesOf } from './text-options';
-import { loadTextService } from './text-stages';
 
 /** The event types without which each service has nothing to say. */
 const TRIGGERS: Record<TextService, string[]> = {
@@ -21,6 +26,7 @@ export function textStagesFor(options: TextOptions): (messages: ClinicalMessage[
   const loaded = new Map<TextService, Stage[]>();
 
   async function load(service: TextService): Promise<Stage[]> {
+    const { loadTextService } = await import('./text-stages');
     const { EncoderUnavailable } = await import('../../shared/text/hub');
     try {
       return (await loadTextService(service, options, encoderSource(options))).stages;
@@ -34,8 +40,7 @@ export function textStagesFor(options: TextOptions): (messages: ClinicalMessage[
   return async (messages) => {
     const needed = new Set<TextService | null>();
     for (const { events } of messages) {
-      for (const { type, value } of events)
-        if (value.number === null || value.text !== null) needed.add(serviceFor(type));
+      for (const event of events) if (mayHoldWords(event)) needed.add(serviceFor(event.type));
     }
     const stages: Stage[] = [];
     for (const service of services.filter((name) => needed.has(name))) {

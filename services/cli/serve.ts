@@ -12,7 +12,7 @@ import { addTriageRoute } from '../triage/route';
 import { createLogger, type Log, openLog } from './open-log';
 import { addServeOptions, type ServeOptions } from './serve-options';
 import { hasStages, PORT_SERVICES, SERVICE_NAMES, threadsFor } from './services';
-import { StageThread } from './stage-threads';
+import { StageThread } from './stage-thread';
 import { textServicesOf } from './text-options';
 
 /** Probes read the last answer, so a server that hangs cannot make them hang. */

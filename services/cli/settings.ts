@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { readFileSync } from 'node:fs';
 import { messageOf, UserError } from '../../shared/errors';
+import { isObject } from '../../shared/feeds/json';
+import { readJsonFile } from '../../shared/json-file';
 
 /** A parser for an option that takes a number within limits. */
 export function numberBetween(least: number, greatest: number): (text: string) => number {
@@ -28,6 +29,14 @@ export function commaList(text: string): string[] {
     .filter((item) => item !== '');
 }
 
+const settingNames = new WeakMap<Option, string>();
+
+/** For an option whose own name means something else to other commands. */
+export function fromSetting(name: string, option: Option): Option {
+  settingNames.set(option, name);
+  return option;
+}
+
 /**
  * Lets every option of every command also come from a variable (`--http-port` from VITALGATE_HTTP_PORT) or from the
  * configuration file (`"httpPort"`), through the option's own parser. A flag beats a variable, which beats the file.
@@ -43,13 +52,14 @@ export function acceptSettings(program: Command): void {
     const file = command.opts<{ config?: string }>().config ?? variable('VITALGATE_CONFIG');
     const configured = file === undefined ? {} : readConfiguration(file, names);
     for (const option of command.options) {
-      const name = option.attributeName();
-      if (command.getOptionValueSource(name) === 'cli') continue;
+      const key = option.attributeName();
+      if (command.getOptionValueSource(key) === 'cli') continue;
+      const name = settingNames.get(option) ?? key;
       const variableName = `VITALGATE_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
       const text = variable(variableName);
-      if (text !== undefined) command.setOptionValueWithSource(name, parse(option, text, variableName), 'env');
+      if (text !== undefined) command.setOptionValueWithSource(key, parse(option, text, variableName), 'env');
       else if (configured[name] !== undefined) {
-        command.setOptionValueWithSource(name, parse(option, configured[name], `${file ?? ''}: "${name}"`), 'config');
+        command.setOptionValueWithSource(key, parse(option, configured[name], `${file ?? ''}: "${name}"`), 'config');
       }
     }
   });
@@ -65,17 +75,8 @@ function variable(name: string): string | undefined {
 }
 
 function readConfiguration(file: string, names: ReadonlySet<string>): Partial<Record<string, string>> {
-  let settings: unknown;
-  try {
-    settings = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-  } catch (error) {
-    // The parser's own message quotes the file, which may hold passwords.
-    const cause = error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
-    throw new UserError(`cannot read the configuration ${file}: ${cause}`);
-  }
-  if (typeof settings !== 'object' || settings === null || Array.isArray(settings)) {
-    throw new UserError(`${file}: the configuration must be one JSON object`);
-  }
+  const settings = readJsonFile(file, 'configuration');
+  if (!isObject(settings)) throw new UserError(`${file}: the configuration must be one JSON object`);
   return Object.fromEntries(
     Object.entries(settings).map(([name, value]: [string, unknown]) => {
       if (!names.has(name))

@@ -1,109 +1,93 @@
-// The thread that runs some of `serve`'s stages, with connections of its own. stage-threads.ts starts it.
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parentPort, workerData } from 'node:worker_threads';
+import { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
-import { Registry } from 'prom-client';
+import { PACKAGE_ROOT } from '../../schemas';
 import type { TriageAnswer } from '../../shared/client/api';
 import { UserError } from '../../shared/errors';
-import { deadLetterSender } from '../../shared/runner/dead-letters';
-import { runStage } from '../../shared/runner/run-stage';
-import { FLOW, isTextService } from '../../shared/stage/flow';
-import type { EncoderSource } from '../../shared/text/encoder';
-import { EncoderUnavailable } from '../../shared/text/hub';
-import { MINUTE_MS } from '../../shared/time';
-import { createLogger, openLog } from './open-log';
+import { STALLED_AFTER_MS } from '../../shared/runner/health';
+import type { Service } from '../../shared/service';
+import { isTextService } from '../../shared/stage/flow';
+import { SECOND_MS } from '../../shared/time';
 import type { ServeOptions } from './serve-options';
-import { createStages } from './stages';
-import { type LoadedService, loadTextService } from './text-stages';
+import type { ThreadAnswer, ThreadJob, ThreadMessage, ThreadReport, ThreadRequest } from './thread-main';
 
-export interface ThreadJob {
-  options: ServeOptions;
-  /** Stages of intensive care, or one text service. */
-  names: string[];
-}
+const THREAD = join(PACKAGE_ROOT, 'dist/services/cli/thread-main.js');
 
-/** The thread answers each request but `stop`, in order. */
-export type ThreadRequest = 'stop' | 'metrics' | { triage: string };
-export type ThreadAnswer = object[] | TriageAnswer | undefined;
+/** A thread that is busy for longer is shown with the metrics that it gave last. */
+const METRICS_WAIT_MS = SECOND_MS;
 
-/** `encoder` says why a text service has not begun. */
-export interface ThreadReport {
-  problems: string[];
-  encoder?: 'loading' | 'unavailable';
-}
+/** Runs stages on a thread of their own, so that no other service waits for them, nor they for it. */
+export class StageThread implements Service {
+  /** Settles when the stages run or wait for an encoder, or when it is clear that they cannot. */
+  readonly started: Promise<void>;
+  report: ThreadReport | undefined;
+  private reportedAt = 0;
+  private readonly worker: Worker;
+  private readonly exited: Promise<unknown>;
+  private lastMetrics: object[] = [];
+  private readonly asking: ((answer: ThreadAnswer) => void)[] = [];
+  private stopping = false;
 
-export type ThreadMessage = { report: ThreadReport } | { answer: ThreadAnswer } | { refusal: string };
-
-const REPORT_MS = 200;
-const FETCH_AGAIN_MS = 5 * MINUTE_MS;
-
-const post = (message: ThreadMessage): void => parentPort?.postMessage(message);
-
-/** Tries until the encoder can be had. Meanwhile every other service runs. */
-function patientSource({ options, names: [name] }: ThreadJob, log: Logger, signal: AbortSignal): EncoderSource {
-  return async (setting) => {
-    const { openEncoder } = await import('../../shared/text/encoder');
-    post({ report: { encoder: 'loading', problems: [`${name} has not started: it is loading its encoder`] } });
-    for (;;) {
-      try {
-        return await openEncoder(setting, { encoderCache: options.encoderCache, signal });
-      } catch (error) {
-        if (!(error instanceof EncoderUnavailable) || signal.aborted) throw error;
-        log.error(
-          { service: name },
-          `${error.message}. The other services go on; --without ${name} switches this one off`,
-        );
-        post({
-          report: { encoder: 'unavailable', problems: [`${name} is not running: its encoder cannot be fetched`] },
-        });
-        await sleep(FETCH_AGAIN_MS, undefined, { signal });
-      }
-    }
-  };
-}
-
-async function work(job: ThreadJob): Promise<void> {
-  const { options, names } = job;
-  const metrics = new Registry();
-  const stopping = new AbortController();
-  const stopped = new Promise((resolve) => stopping.signal.addEventListener('abort', resolve));
-  let loaded: LoadedService = { stages: [] };
-  let answering = Promise.resolve();
-  async function answer(request: Exclude<ThreadRequest, 'stop'>): Promise<ThreadAnswer> {
-    if (request === 'metrics') return metrics.getMetricsAsJSON();
-    return loaded.triage && { ...loaded.triage.route([request.triage])[0], model: loaded.triage.id };
+  constructor(
+    readonly names: string[],
+    options: ServeOptions,
+    log: Logger,
+  ) {
+    const settings = Object.entries(options).filter(([, value]) => typeof value !== 'function');
+    const workerData: ThreadJob = { names, options: Object.fromEntries(settings) as ServeOptions };
+    this.worker = new Worker(THREAD, { workerData });
+    this.exited = new Promise((resolve) => this.worker.on('exit', resolve)).then(() => {
+      for (const give of this.asking.splice(0)) give(undefined);
+    });
+    this.started = new Promise((resolve, reject) => {
+      this.worker.on('message', (message: ThreadMessage) => {
+        if ('answer' in message) this.asking.shift()?.(message.answer);
+        else if ('report' in message) {
+          [this.report, this.reportedAt] = [message.report, performance.now()];
+          resolve();
+        } else giveUp(new UserError(message.refusal));
+      });
+      const giveUp = (error: Error): void => {
+        const [service] = names;
+        if (!this.report || this.stopping) reject(error);
+        // A fault of an ICU stage ends the process, and the next start takes up the work. A text service fails alone.
+        else if (!isTextService(service)) throw error;
+        else {
+          log.error(error instanceof UserError ? { service } : { service, err: error }, error.message);
+          this.report = { encoder: 'unavailable', problems: [`${service} is not running: the log says why`] };
+        }
+      };
+      this.worker.on('error', giveUp);
+    });
   }
-  parentPort?.on('message', (request: ThreadRequest) => {
-    if (request === 'stop') stopping.abort();
-    else answering = answering.then(async () => post({ answer: await answer(request) }));
-  });
 
-  const log = createLogger(options.logLevel);
-  const [first] = names;
-  loaded = isTextService(first)
-    ? await loadTextService(first, options, patientSource(job, log, stopping.signal))
-    : { stages: createStages(options, names) };
-  const { transport, wire } = await openLog(options, 'work', log, stopping.signal);
-  const sendDeadLetter = deadLetterSender(transport, wire, metrics);
-  const services = loaded.stages.map((stage) => {
-    const context = { transport, wire, sendDeadLetter, metrics, log: log.child({ service: stage.name }) };
-    // It needs no model, so it is the reader of clinical-events that is least likely to be down.
-    return runStage(stage, context, { ...options, forwards: stage.name === FLOW.criticalResults.name });
-  });
-  const report = (): void => post({ report: { problems: services.flatMap((service) => service.problems()) } });
-  report();
-  setInterval(report, REPORT_MS);
+  problems(): string[] {
+    const { report, names } = this;
+    if (!report) return names.map((name) => `${name} has not started`);
+    const isSilent = !report.encoder && performance.now() - this.reportedAt > STALLED_AFTER_MS;
+    return isSilent ? names.map((name) => `${name} is stalled`) : report.problems;
+  }
 
-  await stopped;
-  await Promise.all(services.map((service) => service.stop()));
-  await transport.close();
+  /** As prom-client's `getMetricsAsJSON` gives them. */
+  async metrics(): Promise<object[]> {
+    const answer = await Promise.race([this.ask('metrics'), sleep(METRICS_WAIT_MS, undefined, { ref: false })]);
+    return (this.lastMetrics = (answer as object[] | undefined) ?? this.lastMetrics);
+  }
+
+  triage(text: string): Promise<TriageAnswer | undefined> {
+    return this.ask({ triage: text }) as Promise<TriageAnswer | undefined>;
+  }
+
+  async stop(): Promise<void> {
+    this.stopping = true;
+    this.worker.postMessage('stop' satisfies ThreadRequest);
+    await this.exited;
+  }
+
+  private ask(request: Exclude<ThreadRequest, 'stop'>): Promise<ThreadAnswer> {
+    if (this.worker.threadId < 0) return Promise.resolve(undefined);
+    this.worker.postMessage(request);
+    return new Promise((resolve) => this.asking.push(resolve));
+  }
 }
-
-work(workerData as ThreadJob).then(
-  () => process.exit(),
-  (error: unknown) => {
-    if (!(error instanceof UserError)) throw error;
-    post({ refusal: error.message });
-    process.exit();
-  },
-);

@@ -1,10 +1,10 @@
-import { once } from 'node:events';
 import { jsonPrinter } from '../../schemas/json';
 import type { DeadLetter } from '../../schemas/records';
 import type { Topic } from '../../schemas/topics';
 import { messageOf } from '../../shared/errors';
 import { follow, type FollowOptions } from '../../shared/runner/follow';
 import { Undecodable } from '../../shared/wire/codec';
+import { LineWriter } from './line-writer';
 import type { LogOptions } from './log-options';
 import { withLog } from './open-log';
 
@@ -16,22 +16,20 @@ export type TailOptions = LogOptions & FollowOptions;
 export async function tail(topic: Topic, options: TailOptions): Promise<void> {
   const print = jsonPrinter(topic);
   const isRepeat = repeatFinder();
-  let draining: Promise<unknown> | undefined;
+  const output = new LineWriter('-');
 
   await withLog(options, 'read', (log) =>
     follow(log, topic, options, async (records) => {
-      let lines = '';
       for (const record of records) {
         try {
           if (record instanceof Undecodable) throw new Error(record.reason);
-          if (topic !== 'dead-letters' || !isRepeat((record as DeadLetter).id)) lines += `${print(record)}\n`;
+          if (topic !== 'dead-letters' || !isRepeat((record as DeadLetter).id)) output.write(print(record));
         } catch (error) {
           // A record that can be decoded may still hold a time that no date can show.
           console.error(`vitalgate: skipped a record of ${topic}: ${messageOf(error)}`);
         }
       }
-      if (process.stdout.write(lines)) return;
-      await (draining ??= once(process.stdout, 'drain').finally(() => (draining = undefined)));
+      await output.flush();
     }),
   );
 }

@@ -1,5 +1,6 @@
 import type { Alert, Bound, ClinicalEvent, Direction, Reason } from '../../schemas/records';
 import { type Draft, isOpen, type Ledger } from '../../shared/alerts/ledger';
+import { clipped } from '../../shared/clip';
 import { POTASSIUM } from '../../shared/events/event';
 import { type Finding, findingOf, type Limits } from './limits';
 
@@ -22,20 +23,15 @@ export interface Situation {
   placeOf: (visit: string | null) => Pick<Alert, 'stay' | 'unit' | 'bed'>;
 }
 
-function clipped(text: string | null): string | null {
-  if (text === null || text.length <= MOST_QUOTED_CHARACTERS) return text;
-  // Half of a surrogate pair would not come back the same from storage.
-  return `${text.slice(0, MOST_QUOTED_CHARACTERS).replace(/[\ud800-\udbff]$/, '')}…`;
-}
-
 function reasonOf({ type, time, value: { number, bound, text, category } }: ClinicalEvent): Reason {
+  const comment = text ?? category;
   return {
     type,
     time,
     value: number,
     unit: number === null ? null : UNIT,
     bound,
-    text: clipped(text ?? category),
+    text: comment === null ? null : clipped(comment, MOST_QUOTED_CHARACTERS),
     effect: null,
   };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { readSecretFile } from '../../shared/secret-file';
+import { checked, readJsonFile } from '../../shared/json-file';
 
 const webhook = z.strictObject({
   /** Stands for it in the log and on the status page, as an address may hold a secret. */
@@ -21,5 +21,5 @@ const schema = z
 export type WebhookSettings = z.infer<typeof webhook>;
 
 export function readWebhookFile(file: string): WebhookSettings[] {
-  return readSecretFile(file, 'webhook file', schema);
+  return checked(readJsonFile(file, 'webhook file'), file, schema);
 }

@@ -1,64 +1,89 @@
 import type { ClinicalEvent } from '../../schemas/records';
 import type { Subject } from '../../shared/cases/assess';
-import { type CaseRecord, LOOKBACK_MS, wordsIn } from '../../shared/cases/record';
+import { type CaseRecord, LOOKBACK_MS, textOf } from '../../shared/cases/record';
 import { clinicalEvent } from '../../shared/events/event';
-import { DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED } from '../../shared/events/narrative';
-import { DAY_MS } from '../../shared/time';
+import { AFTERMATH_MS, DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED } from '../../shared/events/narrative';
+import { compareValues } from '../../shared/stays/versions';
+import { wordsOf } from '../../shared/text/words';
+import { DAY_MS, HOUR_MS } from '../../shared/time';
 
-/** An operation's risks hold for this long after its start, unless the patient leaves sooner. */
-const AFTERMATH_MS = 7 * DAY_MS;
 const MOST_DIAGNOSES = 5;
-/** Bounds the work of one message. The newest are kept. */
-const MOST_OPERATIONS = 10;
+/** These bound the work of one message. The newest are looked at, and bookings are assessed first. */
+const MOST_LOOKED_AT = 100;
+const MOST_ASSESSED = 10;
+/** An operation that begins this close to a booking's time is that one, whatever it is called. */
+const SAME_SLOT_MS = 4 * HOUR_MS;
 
-/** When an operation began, or is planned to. Undefined for a booking with no date. */
-function startOf({ type, time, value }: ClinicalEvent): number | undefined {
-  if (type.toLowerCase() === OPERATION_BEGAN) return time;
-  const planned = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(value.category ?? '')
-    ? Date.parse(value.category ?? '')
-    : NaN;
-  return Number.isNaN(planned) ? undefined : Math.max(planned, time);
+interface Operation {
+  event: ClinicalEvent;
+  words: Set<string>;
+  /** When it began, or is planned to. Undefined for a booking with no date. */
+  start: number | undefined;
 }
 
-/** Whether an operation that began is the one that was booked: by its id, its name or its day. */
-function fulfils(began: ClinicalEvent, booking: ClinicalEvent): boolean {
-  if (began.id !== null && began.id === booking.id) return true;
-  const planned = startOf(booking);
-  if (planned !== undefined && Math.abs(planned - began.time) < DAY_MS) return true;
-  return (
-    began.time >= booking.time &&
-    (planned === undefined || wordsIn(began).toLowerCase() === wordsIn(booking).toLowerCase())
-  );
+function operationsOf(record: CaseRecord, type: string): Operation[] {
+  return record
+    .events(type)
+    .slice(-MOST_LOOKED_AT)
+    .map((event) => ({
+      event,
+      words: new Set(wordsOf(textOf(event).toLowerCase()).map(({ text }) => text)),
+      start: type === OPERATION_BEGAN ? event.time : plannedStart(event, record),
+    }));
+}
+
+/** An emergency is booked as it starts, or just after. An update of the booking does not move its start. */
+function plannedStart(booking: ClinicalEvent, record: CaseRecord): number | undefined {
+  const written = booking.value.category ?? '';
+  const planned = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(written) ? Date.parse(written) : NaN;
+  if (Number.isNaN(planned)) return undefined;
+  const [first] = record.statementsOf(booking);
+  return first.time > planned && first.time < planned + DAY_MS ? first.time : planned;
+}
+
+/** Whether an operation that began is the one that was booked. In doubt it is not, and both are assessed. */
+function fulfils(began: Operation, booking: Operation): boolean {
+  const { id, time } = began.event;
+  if (id !== null && id === booking.event.id) return true;
+  const apart = Math.abs((booking.start ?? Infinity) - time);
+  const [fewer, more] = [began.words, booking.words].sort((a, b) => a.size - b.size);
+  const isNamedAlike = fewer.size > 0 && [...fewer].every((word) => more.has(word));
+  return apart < SAME_SLOT_MS || (isNamedAlike && (time >= booking.event.time || apart < DAY_MS));
+}
+
+function isOpen({ event, start }: Operation, record: CaseRecord): boolean {
+  if (start === undefined) return record.now <= event.time + LOOKBACK_MS && !record.hasDied;
+  // A booking is often made at a clinic's visit, whose end is not the operation's.
+  const own = event.type.toLowerCase() === OPERATION_BEGAN ? event.stay : null;
+  return record.now <= start + AFTERMATH_MS && !record.hasLeft(own ?? record.visitAt(start), start);
 }
 
 /** The operations that are booked, or began lately, each with the diagnoses that lead up to it. */
 export function openOperations(record: CaseRecord): Subject[] {
-  const begun = record.events(OPERATION_BEGAN);
-  const booked = record.events(OPERATION_BOOKED).filter((booking) => !begun.some((began) => fulfils(began, booking)));
-  if (begun.length + booked.length === 0) return [];
-  const { now } = record;
-
-  return [...booked, ...begun].slice(-MOST_OPERATIONS).flatMap((operation) => {
-    const start = startOf(operation);
-    const lapses = start === undefined ? operation.time + LOOKBACK_MS : start + AFTERMATH_MS;
-    // A booking is often made at a clinic's visit, whose end is not the operation's.
-    const visit = begun.includes(operation) ? operation.stay : null;
-    if (now > lapses || record.hasLeft(visit, start ?? Infinity)) return [];
-    const until = Math.min(start ?? now, now);
-    const texts = new Map([
-      [OPERATION_BOOKED, operation],
-      [DIAGNOSIS, diagnosesBy(record, until)],
-    ]);
-    return { name: wordsIn(operation), visit: operation.stay, until, texts };
-  });
+  const begun = operationsOf(record, OPERATION_BEGAN);
+  const booked = operationsOf(record, OPERATION_BOOKED).filter((each) => !begun.some((began) => fulfils(began, each)));
+  return [...begun, ...booked]
+    .filter((operation) => isOpen(operation, record))
+    .slice(-MOST_ASSESSED)
+    .map(({ event, start = Infinity }) => {
+      const until = Math.min(start, record.now);
+      const texts = new Map([
+        [OPERATION_BOOKED, event],
+        [DIAGNOSIS, diagnosesBy(record, until)],
+      ]);
+      return { name: textOf(event), visit: event.stay, until, texts };
+    });
 }
 
 /** As one text, the newest first. A theatre writes the diagnosis down on the day, which may be after the start. */
 function diagnosesBy(record: CaseRecord, time: number): ClinicalEvent | undefined {
   const recent = record
     .events(DIAGNOSIS)
-    .filter((event) => event.time > time - LOOKBACK_MS && event.time <= time + DAY_MS)
-    .sort((a, b) => b.time - a.time);
-  const text = [...new Set(recent.map(wordsIn))].slice(0, MOST_DIAGNOSES).join('; ');
+    .flatMap(
+      (event) =>
+        record.statementsOf(event).find((each) => each.time > time - LOOKBACK_MS && each.time <= time + DAY_MS) ?? [],
+    )
+    .sort((a, b) => b.time - a.time || compareValues(a.value, b.value));
+  const text = [...new Set(recent.map(textOf))].slice(0, MOST_DIAGNOSES).join('; ');
   return recent.length > 0 ? clinicalEvent(DIAGNOSIS, { text }, recent[0].time) : undefined;
 }

@@ -9,7 +9,7 @@ import type { Stage } from '../../shared/stage/stage';
 /** The newest admission note, until its stay ends. */
 function admissionOf(record: CaseRecord): Subject[] {
   const note = record.events(ADMISSION_NOTE).at(-1);
-  if (!note || record.now > note.time + LOOKBACK_MS || record.hasLeft(note.stay, note.time)) return [];
+  if (!note || record.now > note.time + LOOKBACK_MS || record.isOver(note)) return [];
   return [{ name: null, visit: note.stay, until: record.now, texts: new Map([[ADMISSION_NOTE, note]]) }];
 }
 

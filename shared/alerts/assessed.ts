@@ -21,10 +21,12 @@ export function assessedAlertStage(kind: AssessmentKind): Stage<'assessments', `
   };
 }
 
+const after = (operation: string): string => ` after "${operation}"`;
+
 function summaryOf({ kind, status, risks, subject }: Assessment): string {
   if (status !== 'assessed') return CLOSED[kind][status];
   const [{ outcome, risk }] = risks;
-  return riskSentence(outcomeWords(outcome) + (subject === null ? '' : ` after "${subject}"`), risk);
+  return riskSentence(outcomeWords(outcome) + (subject === null ? '' : after(subject)), risk);
 }
 
 class AssessedAlert extends LedgerState implements PatientState<Assessment, Alert> {
@@ -36,21 +38,21 @@ class AssessedAlert extends LedgerState implements PatientState<Assessment, Aler
   }
 
   step(assessment: Assessment, emit: (alert: Alert) => void): void {
-    const { patient, stay, kind, status, time, known, model, reasons, corrected, unit, bed } = assessment;
+    const { patient, stay, kind, status, time, known, model, subject, reasons, corrected, unit, bed } = assessment;
     if (kind !== this.kind) return;
     const { ledger } = this;
     ledger.forgetBefore(known - CLOSING_MS);
     const first = assessment.risks.at(0);
-    const alert = followBand(
-      ledger,
-      ledger.alerts.find(isOpen),
-      first?.band ?? 'low',
-      corrected || status === 'withdrawn',
-      () => {
-        const facts = { patient, stay, kind, time, known, model, reasons, unit, bed };
-        return { ...facts, direction: null, risk: first?.risk ?? null, summary: summaryOf(assessment) };
-      },
-    );
+    const band = first?.band ?? 'low';
+    const open = ledger.alerts.find(isOpen);
+    const facts = { patient, stay, kind, time, known, model, reasons, unit, bed };
+    const news = { ...facts, direction: null, risk: first?.risk ?? null, summary: summaryOf(assessment) };
+    // Whoever answered the alert for one operation has not heard of the next.
+    const isAnother = open && subject !== null && !open.summary.toLowerCase().includes(after(subject).toLowerCase());
+    const alert =
+      isAnother && (band === 'warning' || band === 'critical')
+        ? ledger.revise(open, { ...news, status: 'escalated', severity: band })
+        : followBand(ledger, open, band, corrected || status === 'withdrawn', () => news);
     if (alert) emit(alert);
   }
 }

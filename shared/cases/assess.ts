@@ -1,11 +1,12 @@
 // From a patient's events to a risk model's assessment, for both postop and screening.
 import type { Assessment, AssessmentKind, Band, ClinicalEvent, Reason } from '../../schemas/records';
 import { bandOf, type Thresholds } from '../alerts/bands';
+import { clipped } from '../clip';
 import { TEXT_STAGES } from '../stage/flow';
 import type { Stage } from '../stage/stage';
 import { unitOf } from '../terminology/lookup';
 import type { Factor, RiskModel } from './model';
-import { type CaseRecord, wordsIn, written } from './record';
+import { type CaseRecord, textOf, written } from './record';
 import { caseStage, type Reviewer } from './stage';
 
 const BANDS: Band[] = ['low', 'watch', 'warning', 'critical'];
@@ -47,7 +48,7 @@ export function assessmentStage(assessing: Assessing): Stage<'clinical-events', 
       const event = subject.texts.has(input.type)
         ? subject.texts.get(input.type)
         : record.valueAt(input.type, subject.until);
-      if (event) cells.set(input.column, { event, text: 'categories' in input ? written(event) : wordsIn(event) });
+      if (event) cells.set(input.column, { event, text: 'categories' in input ? written(event) : textOf(event) });
     }
     return cells;
   }
@@ -102,7 +103,7 @@ function assess(
   const alerts = band === 'warning' || band === 'critical';
   return {
     kind,
-    subject: name?.slice(0, MAX_QUOTED_LENGTH) || null,
+    subject: name ? clipped(name, MAX_QUOTED_LENGTH) : null,
     risks: ranked
       .filter((each) => each.index === index)
       .map(({ outcome, risk, band: own }) => ({ outcome, risk, band: own })),
@@ -117,7 +118,7 @@ function reasonFor({ column, mention, effect }: Factor, cells: Cells): Reason[] 
   if (!event) return [];
   const { type, time, value } = event;
   const number = mention === null ? value.number : null;
-  const text = number === null ? (mention ?? written(event)).slice(0, MAX_QUOTED_LENGTH) : null;
+  const text = number === null ? clipped(mention ?? written(event), MAX_QUOTED_LENGTH) : null;
   return [
     {
       type,

@@ -1,8 +1,9 @@
 import type { ClinicalEvent } from '../../schemas/records';
-import { AGE, BIRTH, clinicalEvent, DEATH, DISCHARGE, MOVEMENTS, SEX } from '../events/event';
+import { ADMISSION, AGE, BIRTH, clinicalEvent, DEATH, DISCHARGE, MOVEMENTS, SEX } from '../events/event';
 import { Chart } from '../stays/chart';
 import { saveCharts } from '../stays/chart-log';
 import { ageAt } from '../stays/derive';
+import { compare, compareValues } from '../stays/versions';
 import { DAY_MS } from '../time';
 
 /** A value or a diagnosis that is older than this no longer describes the patient. */
@@ -11,6 +12,8 @@ export const LOOKBACK_MS = 90 * DAY_MS;
 /** An operation may be booked a year ahead. */
 const KEPT_MS = 400 * DAY_MS;
 const LIFELONG: ReadonlySet<string> = new Set([BIRTH, SEX, DEATH]);
+
+const MOST_OPEN_VISITS = 100;
 
 export const BMI = 'bmi';
 
@@ -27,34 +30,80 @@ export function written({ value: { number, category, text } }: ClinicalEvent): s
   return number === null ? (category ?? text ?? '') : String(number);
 }
 
-export const wordsIn = (event: ClinicalEvent): string => event.value.text ?? written(event);
+export const textOf = (event: ClinicalEvent): string => event.value.text ?? written(event);
+
+const isOf = (visit: string | null, { stay }: ClinicalEvent): boolean =>
+  visit === null || stay === null || stay === visit;
 
 /** The few types of a patient's events that one text model reads. What it says depends only on the events that stand. */
 export class CaseRecord {
   private readonly charts = new Map<string, Chart>();
+  /** By type, until it next changes. */
+  private readonly lists = new Map<string, readonly ClinicalEvent[]>();
   private replacesLog = false;
+  /** A stage reads no clock. Its present is the latest time that a source has stated of the patient, in any event. */
+  now = -Infinity;
 
   /** Files an event under `type`, as `Chart.add` does. Returns whether anything changed. */
   add(type: string, event: ClinicalEvent, known: number, withdrawn?: ClinicalEvent[]): boolean {
     let chart = this.charts.get(type);
     if (!chart) this.charts.set(type, (chart = new Chart()));
+    this.lists.delete(type);
     return chart.add(event, known, withdrawn) < Infinity;
   }
 
-  /** The newest clinical time. A stage reads no clock, so this is its present. */
-  get now(): number {
-    return Math.max(...Array.from(this.charts.values(), ({ timeline }) => timeline.times.at(-1) ?? -Infinity));
+  /** The time of the newest event that it holds. */
+  get newest(): number {
+    let newest = -Infinity;
+    for (const { timeline } of this.charts.values()) newest = Math.max(newest, timeline.times.at(-1) ?? newest);
+    return newest;
   }
 
   /** In time order. */
-  events(...types: string[]): ClinicalEvent[] {
-    return types.flatMap((type) => this.charts.get(type)?.timeline.events() ?? []).sort((a, b) => a.time - b.time);
+  events(type: string): readonly ClinicalEvent[] {
+    let events = this.lists.get(type);
+    if (!events) this.lists.set(type, (events = this.charts.get(type)?.timeline.events() ?? []));
+    return events;
+  }
+
+  get movements(): ClinicalEvent[] {
+    return [...MOVEMENTS].flatMap((type) => this.events(type)).sort((a, b) => a.time - b.time);
+  }
+
+  /** Each time that a standing event's value was stated, the first one first. Feeds say it all again with each update. */
+  statementsOf(event: ClinicalEvent): ClinicalEvent[] {
+    return (this.charts.get(event.type.toLowerCase())?.versionsOf(event) ?? [event])
+      .filter(({ status, value }) => status !== 'withdrawn' && compareValues(value, event.value) === 0)
+      .sort((a, b) => a.time - b.time || compare(a.stay, b.stay));
+  }
+
+  get hasDied(): boolean {
+    return this.events(DEATH).length > 0;
   }
 
   /** Whether the patient has died, or has been discharged from `visit` since `time`. */
   hasLeft(visit: string | null, time: number): boolean {
-    const isOwn = ({ stay }: ClinicalEvent): boolean => visit === null || stay === null || stay === visit;
-    return this.events(DEATH).length > 0 || this.events(DISCHARGE).some((event) => event.time >= time && isOwn(event));
+    return this.hasDied || this.lastDischarge(visit) >= time;
+  }
+
+  /** As `hasLeft`, for a note or a diagnosis, which may be written up after its visit has ended. */
+  isOver({ stay, time }: ClinicalEvent): boolean {
+    const admission = stay === null ? undefined : this.events(ADMISSION).findLast((event) => event.stay === stay);
+    return this.hasLeft(stay, Math.min(time, admission?.time ?? Infinity));
+  }
+
+  /** The visit that began last of those that were under way at `time`. Null where none is known. */
+  visitAt(time: number): string | null {
+    const endedBefore = ({ stay, time: since }: ClinicalEvent): boolean =>
+      this.events(DISCHARGE).some((event) => event.time >= since && event.time < time && isOf(stay, event));
+    const recent = this.events(ADMISSION)
+      .filter((event) => event.time <= time)
+      .slice(-MOST_OPEN_VISITS);
+    return recent.findLast((admission) => !endedBefore(admission))?.stay ?? null;
+  }
+
+  private lastDischarge(visit: string | null): number {
+    return this.events(DISCHARGE).findLast((event) => isOf(visit, event))?.time ?? -Infinity;
   }
 
   /** The newest value of a type at `time`. An age follows from a date of birth, and a BMI from height and weight. */
@@ -83,20 +132,26 @@ export class CaseRecord {
   clear(): void {
     this.replacesLog ||= this.charts.size > 0;
     this.charts.clear();
+    this.lists.clear();
+    this.now = -Infinity;
   }
 
-  /** What has come since the last call. Once in a long while, it lets go of what is too old to matter. */
-  save(): { log: Buffer; replacesLog: boolean } {
-    const oldest = this.now - KEPT_MS;
+  /** Once in a long while, lets go of what is too old to matter. */
+  prune(): void {
+    const oldest = this.newest - KEPT_MS;
     const charts = [...this.charts];
-    if (charts.some(([type, { timeline }]) => !LIFELONG.has(type) && timeline.times[0] < oldest - LOOKBACK_MS)) {
-      for (const [type, chart] of charts)
-        this.charts.set(
-          type,
-          chart.filter(({ time }) => LIFELONG.has(type) || time >= oldest),
-        );
-      this.replacesLog = true;
-    }
+    if (!charts.some(([type, { timeline }]) => !LIFELONG.has(type) && timeline.times[0] < oldest - LOOKBACK_MS)) return;
+    for (const [type, chart] of charts)
+      this.charts.set(
+        type,
+        chart.filter(({ time }) => LIFELONG.has(type) || time >= oldest),
+      );
+    this.lists.clear();
+    this.replacesLog = true;
+  }
+
+  /** What has come since the last call. */
+  save(): { log: Buffer; replacesLog: boolean } {
     const change = { log: saveCharts(...this.charts.values()), replacesLog: this.replacesLog };
     this.replacesLog = false;
     return change;

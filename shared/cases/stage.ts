@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { ClinicalEvent, ClinicalMessage, Referral } from '../../schemas/records';
 import type { TopicRecords } from '../../schemas/topics';
 import { MOVEMENTS } from '../events/event';
-import { NARRATIVE_TYPES } from '../events/narrative';
+import { mayHoldWords, NARRATIVE_TYPES } from '../events/narrative';
 import { memoize } from '../memoize';
 import type { PatientState, SavedState, Stage, StateChange } from '../stage/stage';
 import { storedFormat } from '../stage/stored-format';
@@ -35,9 +35,10 @@ export interface Reviewer<Output> {
   owns: (published: Output) => boolean;
 }
 
-const heads = storedFormat<{ lastKnown: number; digest: string }>('case state', 1, [
+const heads = storedFormat<{ lastKnown: number; digest: string; now: number }>('case state', 2, [
   { name: 'lastKnown', type: 'double' },
   { name: 'digest', type: 'string' },
+  { name: 'now', type: 'double', since: 2, default: -Infinity },
 ]);
 
 /** A stage that gathers what a text model reads, and publishes its answer whenever that would differ from the last. */
@@ -69,10 +70,12 @@ class ReviewedPatient<Output extends Header> implements PatientState<ClinicalMes
     saved?: SavedState,
   ) {
     if (!saved) return;
-    Object.assign(this, heads.decode(saved.head));
+    const { lastKnown, digest, now } = heads.decode(saved.head);
+    [this.lastKnown, this.digest] = [lastKnown, digest];
     // What an earlier model read, and this one does not, is kept in case that model comes back.
     readLog(saved.log, (event, known) => this.record.add(event.type.toLowerCase(), event, known));
     this.record.markSaved();
+    this.record.now = Math.max(now, this.record.newest);
     this.undecided = true;
   }
 
@@ -100,19 +103,26 @@ class ReviewedPatient<Output extends Header> implements PatientState<ClinicalMes
         ? 'withdrawn'
         : 'ended';
     const { patient, known } = message;
-    const place = placeOf(record.events(...MOVEMENTS), question?.visit ?? null);
-    const header: Header = { patient, status, time: question ? record.now : known, known, digest, model, ...place };
+    const place = placeOf(record.movements, question?.visit ?? null);
+    const header: Header = { patient, status, time: question ? record.newest : known, known, digest, model, ...place };
     emit({ ...header, ...(question?.answer(taken.length > 0) ?? reviewer.blank) } as Output);
   }
 
   catchUp({ events, known }: ClinicalMessage, withdrawn?: ClinicalEvent[]): void {
+    const { record } = this;
     // A settled state may have been deleted by now, so one that was not must act the same.
-    if (known > this.lastKnown + LOOKBACK_MS && !this.reviewer.questionOf(this.record)) this.record.clear();
+    if (known > this.lastKnown + LOOKBACK_MS && !this.reviewer.questionOf(record)) record.clear();
     this.lastKnown = Math.max(this.lastKnown, known);
+    let hasChanged = false;
     for (const event of events) {
+      record.now = Math.max(record.now, event.time, event.issued ?? event.time);
       const type = this.keptAs(event.type);
-      if (type !== null && this.record.add(type, event, known, withdrawn)) this.undecided = true;
+      if (type === null || (NARRATIVE_TYPES.has(type) && !mayHoldWords(event))) continue;
+      hasChanged = record.add(type, event, known, withdrawn) || hasChanged;
     }
+    if (hasChanged) record.prune();
+    // Time alone can end what was published.
+    this.undecided ||= hasChanged || this.digest !== '';
   }
 
   recall(published: Output): void {
@@ -120,7 +130,10 @@ class ReviewedPatient<Output extends Header> implements PatientState<ClinicalMes
   }
 
   save(): StateChange {
-    return { ...this.record.save(), head: heads.encode({ lastKnown: this.lastKnown, digest: this.digest }) };
+    return {
+      ...this.record.save(),
+      head: heads.encode({ lastKnown: this.lastKnown, digest: this.digest, now: this.record.now }),
+    };
   }
 
   isSettled(): boolean {

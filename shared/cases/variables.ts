@@ -49,7 +49,7 @@ function categoryIn(text: string, type: string): string {
   return termOf(type)?.categoryOf(plain) ?? plain.toLowerCase().replace(/\s+/g, ' ');
 }
 
-/** Undefined for a column that teaches nothing: over half missing, all alike, or all different. */
+/** Undefined for a column that teaches nothing: over half missing, all alike, or words that are all different. */
 export function variableOf(column: string, rows: readonly SheetRow[]): Variable | undefined {
   const filled = rows.filter((row) => row.cell(column) !== '');
   if (filled.length < rows.length / 2) return undefined;

@@ -20,6 +20,8 @@ export class Wide {
   private readonly scoreOf: ReturnType<typeof scorerOf>;
   private readonly bucketOf = memoize((name) => hash(name) % BUCKETS);
   private readonly ngramsOf = memoize((key) => bucketsOf(key.slice(1), key[0], BUCKETS));
+  /** The variants of a case that explain it share its texts, which may be too long to remember by their words. */
+  private readonly byTexts = new WeakMap<string[], Set<number>[]>();
 
   constructor(private readonly inputs: Inputs) {
     this.scoreOf = scorerOf(inputs);
@@ -51,10 +53,12 @@ export class Wide {
   }
 
   logits(each: Case, parameters: Parameters): number[] {
-    const has = this.setOf(each);
+    let has: Set<number> | undefined;
     return linearLogits(this.featuresOf(each, parameters.rarity), parameters.weights).map((linear, k) => {
       const forest = underPrefix(`forest.${k}.`, parameters);
-      return 'roots' in forest ? linear + FOREST_SHARE * (forestLogit(has, forest) - linear) : linear;
+      return 'roots' in forest
+        ? linear + FOREST_SHARE * (forestLogit((has ??= this.setOf(each)), forest) - linear)
+        : linear;
     });
   }
 
@@ -72,7 +76,10 @@ export class Wide {
   }
 
   private textsOf({ texts }: Case): Set<number>[] {
-    return texts.map((text, field) => this.ngramsOf(String.fromCharCode(field) + text));
+    const ngrams =
+      this.byTexts.get(texts) ?? texts.map((text, field) => this.ngramsOf(String.fromCharCode(field) + text));
+    this.byTexts.set(texts, ngrams);
+    return ngrams;
   }
 
   private featuresOf(each: Case, rarity: Floats): Features {

@@ -1,9 +1,10 @@
 import type { Value } from '../../schemas/records';
+import { clipped } from '../clip';
 import type { Term } from '../terminology/lookup';
 
 /** Quotes a sender's text in a reason, on one short line. */
 export function quoted(text: string): string {
-  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+  return JSON.stringify(clipped(text, 60));
 }
 
 /** Returns the value in the concept's own terms (the same object if it already is), or why it is no measurement. */

@@ -1,8 +1,11 @@
 import type { ClinicalEvent } from '../../schemas/records';
+import { DAY_MS } from '../time';
 
 /** Its `text` names the operation. Its `category` may hold the planned start, in ISO 8601. Its time is when it was booked. */
 export const OPERATION_BOOKED = 'operation-booked';
 export const OPERATION_BEGAN = 'operation-began';
+/** An operation's risks hold for this long after its start, unless the patient leaves sooner. */
+export const AFTERMATH_MS = 7 * DAY_MS;
 /** A presenting or working diagnosis, in words. */
 export const DIAGNOSIS = 'diagnosis';
 export const ADMISSION_NOTE = 'admission-note';
@@ -17,4 +20,9 @@ export const NARRATIVE_TYPES: ReadonlySet<string> = new Set([
 /** Whether an event is only for the text models, and so makes and changes no stay. A coded diagnosis is an input too. */
 export function isNarrative({ type, value }: ClinicalEvent): boolean {
   return value.number === null && NARRATIVE_TYPES.has(type) && (type !== DIAGNOSIS || value.category === null);
+}
+
+/** False for a bare number, which gives a text model nothing to read whatever its type. */
+export function mayHoldWords({ value }: ClinicalEvent): boolean {
+  return value.number === null || value.text !== null;
 }

@@ -25,11 +25,9 @@ export const ISO_8601: TimePattern =
 
 /** Returns the instant, or what is wrong with the text. */
 export function readTime(text: string, pattern: TimePattern, clock: Clock): number | string {
-  const parts = partsOf(text, pattern);
-  const wall = wallClock(parts);
+  const { wall, hasTimeOfDay, offset = clock.offset } = written(text, pattern);
   if (Number.isNaN(wall)) return text === '' ? 'the time is missing' : `${quoted(text)} is not a time`;
-  if (parts[3] === undefined) return `${quoted(text)} is too coarse: it has no time of day`;
-  const offset = minutesEast(parts[7]) ?? clock.offset;
+  if (!hasTimeOfDay) return `${quoted(text)} is too coarse: it has no time of day`;
   if (offset !== undefined) return wall - offset * MINUTE_MS;
   const zone = clock.zone();
   if (zone === undefined) return `${quoted(text)} has no offset from UTC: send one, or set --time-zone`;
@@ -44,7 +42,33 @@ export function readDate(text: string, pattern: TimePattern): number {
 }
 
 export function offsetOf(text: string, pattern: TimePattern): number | undefined {
-  return minutesEast(partsOf(text, pattern)[7]);
+  return written(text, pattern).offset;
+}
+
+interface Written {
+  text: string;
+  pattern: TimePattern;
+  wall: number;
+  hasTimeOfDay: boolean;
+  offset: number | undefined;
+}
+
+/** Results that follow one another mostly share the time of their sample, and that of their report. */
+let recent: Written[] = [];
+
+function written(text: string, pattern: TimePattern): Written {
+  const known = recent.find((each) => each.text === text && each.pattern === pattern);
+  if (known) return known;
+  const parts = partsOf(text, pattern);
+  const read = {
+    text,
+    pattern,
+    wall: wallClock(parts),
+    hasTimeOfDay: parts[3] !== undefined,
+    offset: minutesEast(parts[7]),
+  };
+  recent = [read, ...recent.slice(0, 2)];
+  return read;
 }
 
 function partsOf(text: string, pattern: TimePattern): (string | undefined)[] {

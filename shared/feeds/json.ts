@@ -1,3 +1,5 @@
+import { invalidJson } from '../json-file';
+
 /** A JSON object whose members have not been checked. */
 export type Json = Readonly<Partial<Record<string, unknown>>>;
 
@@ -22,8 +24,7 @@ export function parseJson(source: string): { value: unknown } | string {
   try {
     return { value: JSON.parse(source) };
   } catch (error) {
-    const position = /position \d+/.exec(String(error));
-    return `it is not valid JSON${position ? ` at ${position[0]}` : ''}`;
+    return invalidJson(error);
   }
 }
 

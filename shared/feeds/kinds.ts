@@ -4,12 +4,15 @@ import type { Mappings } from '../terminology/mappings';
 
 /** Words for an operation, its usual endings and short names, and SNOMED's "surgical procedure". */
 const SURGERY =
-  /surg|operat|theat(re|er)|ana?esthes|(ec|o|os)tomy|plasty|pexy|rrhaphy|desis|resection|excision|transplant|bypass|graft|repair|replacement|reconstruction|fixation|fusion|amputation|anastomosis|ligation|debridement|ca?esarean|laparoscop|thoracoscop|arthroscop|whipple|\b(cabg|turp|orif|vats|387713003)\b|术|術/i;
+  /surg|operat|theat(re|er)|ana?esthes|(ec|o|os)tomy|plasty|pexy|rrhaphy|desis|resection|excision|transplant|bypass|graft|repair|replacement|reconstruction|fixation|\bfusion|amputation|anastomosis|ligation|debridement|ca?esarean|laparoscop|thoracoscop|arthroscop|whipple|\b(cabg|turp|orif|vats|387713003)\b|术|術/i;
+/** What has those words, and is no operation. */
+const LOOK_ALIKE =
+  /phlebotomy|(potassium|electrolytes?|magnesium|calcium|phosphate|iron|fluid|volume|hormone|nicotine|renal|catheter|tube) replacement|replacement therapy|\w*stomy (care|bag|pouch|tube|site|output|teaching)|surgical (pathology|ward|floor|icu|intensive|site|wound|dressing|mask)|\bOT (session|therapy|treatment|referral)/gi;
 /** As in "OR" or "OR-3", and only in capitals. */
 const THEATRE = /\b(OR|OT)\d*\b(?! [A-Z]{3})/;
 /** A visit about an operation is not the operation. */
 const VISIT =
-  /consult|follow.?up|clinic|check|visit|review|assessment|evaluation|(pre|post)[- ]?op|门诊|复诊|术[前后]/i;
+  /consult|follow.?up|clinics?\b|check|visit|review|assessment|evaluation|(pre|post)[- ]?op|门诊|复诊|术[前后]/i;
 
 /** HL7's table 0270, LOINC's codes for history-and-physical and admission notes, and plain words. */
 const ADMISSION_DOCUMENT =
@@ -18,13 +21,15 @@ const ADMISSION_DOCUMENT =
 const isMappedTo = (concept: string, names: readonly string[], mappings: Mappings): boolean =>
   names.some((name) => name !== '' && mappings.code(name)?.concept === concept);
 
+const isSurgical = (name: string): boolean => SURGERY.test(name) || THEATRE.test(name);
+
 /** `what` holds the codes and names of the service, and `around` those of its kind, its place and its sender. */
 export function isOperation(what: readonly string[], around: readonly string[], mappings: Mappings): boolean {
   const all = [...what, ...around];
   if (isMappedTo(OPERATION_BOOKED, all, mappings)) return true;
   return (
     !what.some((name) => VISIT.test(name)) &&
-    all.some((name) => (SURGERY.test(name) || THEATRE.test(name)) && !VISIT.test(name))
+    all.some((name) => isSurgical(name.replace(LOOK_ALIKE, '')) && !VISIT.test(name))
   );
 }
 

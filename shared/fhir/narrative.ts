@@ -1,18 +1,20 @@
 // Diagnoses, operations and admission notes: what the text models read.
 import type { Value } from '../../schemas/records';
 import { clinicalEvent } from '../events/event';
-import { ADMISSION_NOTE, DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED } from '../events/narrative';
+import { ADMISSION_NOTE, AFTERMATH_MS, DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED } from '../events/narrative';
 import { type Json, object, objects, text } from '../feeds/json';
 import { isAdmissionNote, isOperation } from '../feeds/kinds';
 import type { Mappings } from '../terminology/mappings';
+import { DAY_MS } from '../time';
 import type { Context } from './context';
-import { codeOf, codingsOf, optionalInstant, timeElement } from './elements';
+import { codeOf, codingsOf, dateOf, optionalInstant, timeElement } from './elements';
 
 export const NARRATIVE_RESOURCES = ['Appointment', 'ServiceRequest', 'Procedure', 'Condition', 'DocumentReference'];
 
 const MAX_CONCEPTS = 10;
 const UNDONE = /^(entered-in-error|cancelled|noshow|revoked|not-done|superseded|refuted)$/;
 const UNSETTLED = /^(proposed|waitlist|draft)$/;
+const PAST = /^(resolved|inactive|remission)$/;
 
 const conceptsIn = (...elements: unknown[]): Json[] =>
   elements.flatMap((element) => objects([element].flat(), MAX_CONCEPTS));
@@ -21,7 +23,7 @@ const namesIn = (...elements: unknown[]): string[] =>
     .flatMap(codingsOf)
     .flatMap(({ code, label }) => [code, label]);
 /** What a person wrote, or else a code's display. */
-const wordsIn = (element: unknown): string[] =>
+const labelsIn = (element: unknown): string[] =>
   conceptsIn(element).flatMap(
     (concept) => text(concept.text) || (codingsOf(concept).find(({ label }) => label !== '')?.label ?? []),
   );
@@ -81,27 +83,35 @@ function add(
 function readReasons(context: Context, when: unknown): void {
   const start = optionalInstant(when, context.clock) ?? Infinity;
   const stated = start <= context.clock.received ? when : undefined;
-  wordsIn(context.resource.reasonCode).forEach((words, index) =>
+  labelsIn(context.resource.reasonCode).forEach((words, index) =>
     add(context, DIAGNOSIS, { text: words }, stated, `|${index}`),
   );
 }
 
 function readCondition(context: Context): void {
-  const { code, recordedDate, verificationStatus } = context.resource;
-  const words = wordsIn(code).at(0);
-  if (words === undefined) context.reading.skip('a diagnosis without words');
-  else add(context, DIAGNOSIS, { text: words }, recordedDate, '', codeOf(verificationStatus));
+  const { resource, clock, reading } = context;
+  const words = labelsIn(resource.code).at(0);
+  const status = codeOf(resource.verificationStatus);
+  // A bare date is too coarse for what has just been said, but it is good enough to tell what is old.
+  const day = dateOf(resource.recordedDate);
+  const isOld = optionalInstant(resource.recordedDate, clock) === undefined && day < clock.received - 2 * DAY_MS;
+  if (UNDONE.test(status)) add(context, DIAGNOSIS, {}, undefined, '', status);
+  else if (words === undefined) reading.skip('a diagnosis without words');
+  else if (PAST.test(codeOf(resource.clinicalStatus))) reading.skip('a condition that has passed');
+  else
+    add(context, DIAGNOSIS, { text: words }, isOld ? new Date(day).toISOString() : resource.recordedDate, '', status);
 }
 
 function readOperation(context: Context): void {
-  const { resource, clock } = context;
-  const name = [...wordsIn(resource.code), ...wordsIn(resource.serviceType)].join('; ') || text(resource.description);
+  const { resource, clock, reading } = context;
+  const name = [...labelsIn(resource.code), ...labelsIn(resource.serviceType)].join('; ') || text(resource.description);
   const [, start] = timeElement(resource, resource.resourceType === 'Procedure' ? 'performed' : 'occurrence', 'start');
   const isUndone = UNDONE.test(text(resource.status));
   const hasBegun = resource.resourceType === 'Procedure' && resource.status !== 'preparation';
   if (hasBegun) {
-    // One that was done at an unknown time is the patient's history.
-    if (!isUndone && resource.status !== 'in-progress' && optionalInstant(start, clock) === undefined) return;
+    // One that was done long before it was sent, or at an unknown time, is the patient's history.
+    const began = optionalInstant(start, clock) ?? -Infinity;
+    if (!isUndone && resource.status !== 'in-progress' && !(began > (reading.received ?? began) - AFTERMATH_MS)) return;
     add(context, OPERATION_BEGAN, { text: name }, isUndone ? undefined : start);
   }
   const booked = resource.created ?? resource.authoredOn;

@@ -25,7 +25,7 @@ export interface Dimensions {
 }
 
 /** The tables of the recurrence, which have gradients. layout.ts gives their shapes. */
-export const CELL_TABLES = {
+const CELL_TABLES = {
   projections: Region.Projections,
   recurrent: Region.Recurrent,
   peepholes: Region.Peepholes,

@@ -1,4 +1,4 @@
-import { closeSync, createReadStream, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pipeline, type Readable } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
@@ -6,24 +6,28 @@ import { messageOf, UserError } from '../errors';
 
 const HEAD_BYTES = 64 * 1024;
 const CHUNK_BYTES = 256 * 1024;
-/** Deep enough for `physionet.org/files/mimiciv/3.1/hosp`. It also ends a loop of links. */
-const MAX_DEPTH = 6;
+/** For a file that is read whole. A year of one patient's hourly rows is under 2 MB. */
+const MAX_RECORD_BYTES = 64 << 20;
 
 /** The file itself, or the files under a folder but for hidden ones, sorted by path. */
 export function listFiles(path: string): string[] {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats === undefined) throw new UserError(`${path} does not exist`);
-  if (stats.isDirectory()) return filesUnder(path, 0).sort();
+  if (stats.isDirectory()) return filesUnder(path, new Set()).sort();
   if (!stats.isFile()) throw new UserError(`${path} is neither a file nor a folder; save a pipe to a file first`);
   return [path];
 }
 
-function filesUnder(folder: string, depth: number): string[] {
+/** A folder that links lead to twice is read once, which also ends a loop. */
+function filesUnder(folder: string, seen: Set<string>): string[] {
+  const real = realpathSync(folder);
+  if (seen.has(real)) return [];
+  seen.add(real);
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     if (entry.name.startsWith('.')) return [];
     const path = join(folder, entry.name);
     const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
-    if (target?.isDirectory()) return depth < MAX_DEPTH ? filesUnder(path, depth + 1) : [];
+    if (target?.isDirectory()) return filesUnder(path, seen);
     return target?.isFile() ? [path] : [];
   });
 }
@@ -89,3 +93,30 @@ export const bytesOf = (file: string): AsyncGenerator<Buffer> => chunksOf(file);
 
 /** As `bytesOf`, decoded as UTF-8. */
 export const textOf = (file: string): AsyncGenerator<string> => chunksOf(file, 'utf8');
+
+/** One patient's file, which is read whole. */
+export async function recordText(file: string, chunks: AsyncIterable<Buffer> = bytesOf(file)): Promise<string> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    refuseLongRecord(file, (size += chunk.length));
+    parts.push(chunk);
+  }
+  return Buffer.concat(parts).toString();
+}
+
+export function refuseLongRecord(file: string, bytes: number): void {
+  if (bytes > MAX_RECORD_BYTES) throw new UserError(`${file} is over 64 MB, which no one patient's record is`);
+}
+
+/** Whether a file has any of these short words. It decodes nothing, and so is far quicker than reading the file. */
+export async function holdsAny(file: string, words: readonly string[]): Promise<boolean> {
+  const overlap = Math.max(...words.map((word) => Buffer.byteLength(word)));
+  let tail = Buffer.alloc(0);
+  for await (const chunk of bytesOf(file)) {
+    const bytes = Buffer.concat([tail, chunk]);
+    if (words.some((word) => bytes.includes(word))) return true;
+    tail = bytes.subarray(-overlap);
+  }
+  return false;
+}

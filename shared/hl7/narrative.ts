@@ -27,7 +27,7 @@ const namesIn = (segment: Segment | undefined, field: number): string[] => [
   segment?.get(field) ?? '',
   segment?.get(field, 2) ?? '',
 ];
-const wordsIn = (segment: Segment | undefined, field: number): string =>
+const labelIn = (segment: Segment | undefined, field: number): string =>
   segment?.get(field, 2) || (segment?.get(field) ?? '');
 /** DG1 and PR1 both have a coded field 3, and plain words in field 4. */
 const descriptionIn = (segment: Segment): string => segment.get(3, 2) || segment.get(4) || segment.get(3);
@@ -101,7 +101,7 @@ function readDiagnoses(group: PatientGroup, context: Context, idOf: (words: stri
     const status = dg1.get(21).toUpperCase() === 'D' ? 'withdrawn' : 'final';
     if (text !== '') add(context, 'DG1-3', DIAGNOSIS, { text }, idOf(text, index), status, time);
   });
-  const reason = stated.length === 0 ? wordsIn(named(group, 'PV2').at(0), 3) : '';
+  const reason = stated.length === 0 ? labelIn(named(group, 'PV2').at(0), 3) : '';
   if (reason !== '') add(context, 'PV2-3', DIAGNOSIS, { text: reason }, idOf(reason, 0), 'final');
 }
 
@@ -112,10 +112,12 @@ function readProcedure(pr1: Segment, context: Context): void {
   const isSurgery = pr1.get(6).toUpperCase() === 'P' || isOperation([text, pr1.get(3)], [], context.mappings);
   if (start === undefined || !isSurgery) return;
   const id = pr1.get(19) || `${context.stay ?? ''}|${pr1.get(3) || text.slice(0, 100)}`;
-  const status = pr1.get(20).toUpperCase() === 'D' ? 'withdrawn' : 'final';
-  if (start <= (context.sent ?? context.clock.received))
-    add(context, 'PR1', OPERATION_BEGAN, { text }, id, status, start);
-  else add(context, 'PR1', OPERATION_BOOKED, { text, category: new Date(start).toISOString() }, id, status);
+  if (pr1.get(20).toUpperCase() === 'D') {
+    // It was a booking if it came before its start.
+    for (const type of [OPERATION_BOOKED, OPERATION_BEGAN]) add(context, 'PR1', type, {}, id, 'withdrawn');
+  } else if (start <= (context.sent ?? context.clock.received))
+    add(context, 'PR1', OPERATION_BEGAN, { text }, id, 'final', start);
+  else add(context, 'PR1', OPERATION_BOOKED, { text, category: new Date(start).toISOString() }, id, 'final');
 }
 
 function readBooking(
@@ -133,9 +135,9 @@ function readBooking(
   const services = named(group, 'AIS');
   const text =
     services
-      .map((ais) => wordsIn(ais, 3))
+      .map((ais) => labelIn(ais, 3))
       .filter(Boolean)
-      .join('; ') || wordsIn(sch, 7);
+      .join('; ') || labelIn(sch, 7);
   const starts = [services.at(0)?.get(4), tq1?.get(7), sch.get(11, 4)].map((start) =>
     readTime(start ?? '', DTM, context.clock),
   );

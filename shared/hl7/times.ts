@@ -15,9 +15,6 @@ export interface Timed {
   fault?: string;
 }
 
-/** The results of a message mostly share one time. */
-let last: { text: string; clock?: Clock; time: number | string } = { text: '', time: NaN };
-
 /** The clock of a message's times: MSH-7's offset, else the zone. */
 export function clockOf(msh: Segment, zone: Clock['zone'], received: number | null): Clock {
   const clock = { offset: offsetOf(msh.get(7), DTM), zone, received: received ?? Infinity };
@@ -38,8 +35,7 @@ export function firstTime(clock: Clock, ...fields: Field[]): Timed {
     }
     if (text.length > DATE_LENGTH) break;
   }
-  if (text !== last.text || clock !== last.clock) last = { text, clock, time: readTime(text, DTM, clock) };
-  const { time } = last;
+  const time = readTime(text, DTM, clock);
   return typeof time === 'number' ? { time, where } : { time: NaN, where, fault: time };
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { readSecretFile } from '../secret-file';
+import { checked, readJsonFile } from '../json-file';
 
 const rights = z.array(z.enum(['send', 'read', 'acknowledge']));
 const header = z.string().min(1).toLowerCase();
@@ -36,5 +36,5 @@ export type Access = z.infer<typeof schema>;
 export type Right = z.infer<typeof rights>[number];
 
 export function readAccessFile(file: string): Access {
-  return readSecretFile(file, 'access file', schema);
+  return checked(readJsonFile(file, 'access file'), file, schema);
 }

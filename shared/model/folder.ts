@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { PACKAGE_ROOT } from '../../schemas';
 import { messageOf, UserError } from '../errors';
+import { readJsonFile } from '../json-file';
 import { decodeTensors, encodeTensors, type Floats } from './safetensors';
 
 const FOLDER_FORMAT = 1;
@@ -85,13 +86,7 @@ export function readModelFolder<Manifest>(
     throw damagedModel(folder, [MANIFEST, path.join('.'), message].filter(Boolean).join(': '));
   }
 
-  const text = new TextDecoder().decode(read(MANIFEST));
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    throw damagedModel(folder, `${MANIFEST} is not valid JSON`);
-  }
+  const json = readJsonFile(join(folder, MANIFEST), 'model');
   const found = parse(envelope, json);
   if (found.format !== FOLDER_FORMAT) {
     throw new UserError(`the model in ${folder} has format ${found.format}, and this release reads ${FOLDER_FORMAT}`);

@@ -3,6 +3,7 @@ import type { Attention } from '../../schemas/records';
 import type { Case, Inputs, Labelled } from '../cases/case';
 import type { Member, Mention, RiskNetwork } from '../cases/network';
 import { isNumeric } from '../cases/variables';
+import { clipped } from '../clip';
 import { DIAGNOSIS } from '../events/narrative';
 import type { Parameters } from '../model/safetensors';
 import { chunked, fit, type Trainer } from '../tensorflow/fit';
@@ -26,6 +27,8 @@ import { type FindEntities, PostopTexts } from './texts';
 
 /** However few the rows, an epoch takes about this many steps. */
 const LEAST_STEPS = 24;
+/** Far more than a list of diagnoses has. Each reason costs a pass over it, while other patients wait. */
+const MAX_TEXT_LENGTH = 2000;
 
 /** The paper's model: variables, texts and entities become vectors of one width, which self-attention fuses. */
 export class PostopNetwork implements RiskNetwork {
@@ -53,10 +56,14 @@ export class PostopNetwork implements RiskNetwork {
     });
   }
 
-  textsOf = (cells: string[], notes: string[]): string[] => {
-    cells.forEach((text, at) => notes.push(...this.encoder.cutNote(this.inputs.texts[at].column, text)));
-    return cells;
-  };
+  textsOf = (cells: string[], notes: string[]): string[] =>
+    cells.map((cell, at) => {
+      const [{ column }, text] = [this.inputs.texts[at], clipped(cell, MAX_TEXT_LENGTH)];
+      if (text !== cell)
+        notes.push(`${column}: only the first ${MAX_TEXT_LENGTH} of ${cell.length} characters were read`);
+      notes.push(...this.encoder.cutNote(column, text));
+      return text;
+    });
 
   prepare(cases: readonly Case[]): void {
     const diagnoses = this.fine > 0 ? cases.map(({ texts }) => texts[this.diagnosis]) : [];

@@ -1,9 +1,7 @@
 import type { Entity } from '../entities/tagger';
 import type { Encoder } from '../text/encoder';
 
-const MAX_REMEMBERED_CHARACTERS = 2_000_000;
-/** Far more than an encoder reads, so a text that is cut here already has a note that says so. */
-const MAX_TAGGED_LENGTH = 8000;
+const MAX_REMEMBERED_BYTES = 32 << 20;
 const CLAUSE = /[^,;，；、。\s](?:[^,;，；、。\n]*[^,;，；、。\s])?/g;
 
 export type FindEntities = (texts: string[]) => Entity[][];
@@ -16,7 +14,7 @@ export const findClauses: FindEntities = (texts) =>
 export class PostopTexts {
   private readonly vectors = new Map<string, Float32Array>();
   private readonly entities = new Map<string, Entity[]>();
-  private characters = 0;
+  private bytes = 0;
 
   constructor(
     private readonly encoder: Encoder,
@@ -26,18 +24,16 @@ export class PostopTexts {
 
   /** Makes `vectorOf` ready for all these texts, and `entitiesOf` for the diagnoses. */
   prepare(texts: readonly string[], diagnoses: readonly string[]): void {
-    if (this.characters > MAX_REMEMBERED_CHARACTERS) {
-      this.characters = 0;
+    if (this.bytes > MAX_REMEMBERED_BYTES) {
+      this.bytes = 0;
       this.vectors.clear();
       this.entities.clear();
     }
     this.encode(texts);
     const untagged = [...new Set(diagnoses)].filter((text) => !this.entities.has(text));
     if (untagged.length === 0) return;
-    const found = this.findEntities(untagged.map((text) => text.slice(0, MAX_TAGGED_LENGTH))).map((all) =>
-      all.slice(0, this.mostEntities),
-    );
-    for (const { length } of untagged) this.characters += length;
+    const found = this.findEntities(untagged).map((all) => all.slice(0, this.mostEntities));
+    for (const { length } of untagged) this.bytes += 2 * length;
     untagged.forEach((text, at) => this.entities.set(text, found[at]));
     this.encode(found.flat().map(({ text }) => text));
   }
@@ -55,8 +51,8 @@ export class PostopTexts {
     const { encoder } = this;
     const fresh = [...new Set(texts)].filter((text) => text !== '' && !this.vectors.has(text));
     encoder.frozenStates(fresh.map((text) => encoder.idsOf(text))).forEach((states, at) => {
-      this.characters += fresh[at].length;
       const sum = new Float32Array(encoder.width);
+      this.bytes += 2 * fresh[at].length + sum.byteLength;
       for (let index = 0; index < states.length; index++) sum[index % sum.length] += states[index];
       const scale = Math.sqrt(sum.length) / Math.hypot(...sum);
       this.vectors.set(

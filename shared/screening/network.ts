@@ -107,8 +107,8 @@ export class ScreeningNetwork implements RiskNetwork {
   }
 
   mentionsOf(each: Case): Mention[] {
-    const [complaint] = each.texts.at(0)?.split('\n') ?? [''];
-    return complaint === '' ? [] : [{ field: 0, text: complaint, without: { ...each, texts: [''] } }];
+    const [text = ''] = each.texts;
+    return text === '' ? [] : [{ field: 0, text: text.replaceAll('\n', ' '), without: { ...each, texts: [''] } }];
   }
 
   /** T: [cases, the encoder's width] */

@@ -15,18 +15,32 @@ export interface StoredFormat<T> {
 
 const tap = new Tap();
 
-export function storedFormat<T>(name: string, version: number, fields: object[]): StoredFormat<T> {
+/** An Avro field. One that a later version added says `since` when, and has its `default` in what was stored before. */
+interface Field {
+  name: string;
+  type: unknown;
+  since?: number;
+  default?: unknown;
+}
+
+export function storedFormat<T>(name: string, version: number, fields: Field[]): StoredFormat<T> {
   // avsc compiles a schema into code, which a replay never needs.
-  let compiled: Type | undefined;
-  const type = (): Type =>
-    (compiled ??= Type.forSchema({
+  const compiled: Type[] = [];
+  function typeOf(stored: number): Type {
+    const present = fields
+      .filter(({ since = 1 }) => since <= stored)
+      .map((field) => ({ ...field, default: undefined }));
+    return Type.forSchema({
       type: 'record',
       name: 'Stored',
       fields: [
         { name: 'version', type: 'int' },
-        { name: 'value', type: { type: 'record', name: 'Contents', fields } },
+        { name: 'value', type: { type: 'record', name: 'Contents', fields: present } },
       ],
-    } as Schema));
+    } as Schema);
+  }
+  const type = (stored = version): Type => (compiled[stored] ??= typeOf(stored));
+  const defaults = Object.fromEntries(fields.map((field) => [field.name, field.default]));
 
   let writeBody: ReturnType<typeof compileWriter> | undefined;
   const writer: ValueWriter<T> = {
@@ -41,15 +55,14 @@ export function storedFormat<T>(name: string, version: number, fields: object[])
     const values: T[] = [];
     for (let at = 0; at < bytes.length;) {
       // Avro writes a small int as twice its value.
-      if (bytes[at] !== 2 * version) {
-        throw new UserError(
-          `stored ${name} has format ${bytes[at] / 2}, and this release reads ${version}: upgrade it`,
-        );
+      const stored = bytes[at] / 2;
+      if (!(Number.isInteger(stored) && stored >= 1 && stored <= version)) {
+        throw new UserError(`stored ${name} has format ${stored}, and this release reads ${version}: upgrade it`);
       }
-      const decoded: { value: { value: T }; offset: number } = type().decode(bytes, at);
+      const decoded: { value: { value: T }; offset: number } = type(stored).decode(bytes, at);
       const { value, offset } = decoded;
       if (offset < 0) throw new Error(`stored ${name} is cut short`);
-      values.push(value.value);
+      values.push(stored === version ? value.value : { ...defaults, ...value.value });
       at = offset;
     }
     return values;

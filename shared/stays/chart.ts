@@ -1,4 +1,5 @@
 import type { ClinicalEvent } from '../../schemas/records';
+import { isNarrative } from '../events/narrative';
 import { IdFilter } from './id-filter';
 import { Timeline } from './timeline';
 import { compare, identityOf, standingVersion, type Version, withVersion } from './versions';
@@ -8,10 +9,16 @@ function isUnversioned(event: ClinicalEvent): boolean {
   return event.id === null && event.status === 'final' && event.issued === null;
 }
 
-/** A comment that is added later takes nothing back. */
-function saysTheSame({ time, value }: ClinicalEvent, next: ClinicalEvent): boolean {
-  const { number, bound, category } = next.value;
-  return time === next.time && value.number === number && value.bound === bound && value.category === category;
+/** A comment that is added later takes nothing back, and nor does saying the same words again. */
+function saysTheSame(old: ClinicalEvent, next: ClinicalEvent): boolean {
+  const { number, bound, category, text } = old.value;
+  if (isNarrative(old)) return (text ?? category) === (next.value.text ?? next.value.category);
+  return (
+    old.time === next.time &&
+    next.value.number === number &&
+    next.value.bound === bound &&
+    next.value.category === category
+  );
 }
 
 /** The known time given to an unversioned event: it is earlier than any withdrawal. */
@@ -112,6 +119,11 @@ export class Chart {
     // In time order, each row goes at the timeline's end, and shifts no others.
     for (const { event, known } of kept.sort((a, b) => a.event.time - b.event.time)) chart.add(event, known);
     return chart;
+  }
+
+  /** The versions of one event that are on record, whether or not they stand. */
+  versionsOf(event: ClinicalEvent): ClinicalEvent[] {
+    return this.versions.get(identityOf(event))?.map((version) => version.event) ?? [event];
   }
 
   /** Every version that is on record, whether or not it stands. */

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
 import type { ClinicalEvent } from '../../schemas/records';
-import { messageOf, UserError } from '../errors';
+import { UserError } from '../errors';
+import { isObject } from '../feeds/json';
+import { readJsonFile } from '../json-file';
 import { memoize } from '../memoize';
 import { termOf } from './lookup';
 import { unitKey } from './units';
@@ -24,25 +25,18 @@ export interface Mappings {
 
 const SECTIONS = ['version', 'codes', 'units', 'outcomeCodes'];
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const codeKey = (code: string): string => code.trim().toLowerCase();
 
 /** Reads a mapping file, as docs/terminology.md describes it. With no file, nothing is mapped. */
 export function loadMappings(file?: string): Mappings {
   const fault = (what: string): UserError => new UserError(`the mapping file ${file ?? ''}: ${what}`);
-  let content: unknown = {};
-  try {
-    if (file !== undefined) content = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-  } catch (error) {
-    throw fault(messageOf(error));
-  }
-  if (!isRecord(content)) throw fault('it must be one JSON object');
+  const content = file === undefined ? {} : readJsonFile(file, 'mapping file');
+  if (!isObject(content)) throw fault('it must be one JSON object');
   const stranger = Object.keys(content).find((key) => !SECTIONS.includes(key));
   if (stranger !== undefined) throw fault(`"${stranger}" is none of ${SECTIONS.join(', ')}`);
   const { version = 1, codes = {}, units = {}, outcomeCodes = [] } = content;
   if (version !== 1) throw fault('only version 1 can be read');
-  if (!isRecord(codes) || !isRecord(units)) throw fault('"codes" and "units" must be objects');
+  if (!isObject(codes) || !isObject(units)) throw fault('"codes" and "units" must be objects');
   if (!Array.isArray(outcomeCodes) || !outcomeCodes.every((code) => typeof code === 'string')) {
     throw fault('"outcomeCodes" must be a list of codes');
   }
@@ -74,7 +68,7 @@ export function loadMappings(file?: string): Mappings {
 }
 
 function readEntry(entry: unknown, fault: (what: string) => UserError): CodeMapping | null {
-  const { concept, unit = null, ...rest } = isRecord(entry) ? entry : { concept: entry };
+  const { concept, unit = null, ...rest } = isObject(entry) ? entry : { concept: entry };
   const stranger = Object.keys(rest).find((key) => key !== 'note');
   if (stranger !== undefined) throw fault(`has "${stranger}", which is none of concept, unit, note`);
   if (concept === null) return null;

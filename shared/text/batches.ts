@@ -24,14 +24,19 @@ export function byLength<Item>(
   return random ? random.shuffled(batches) : batches;
 }
 
-/** Works through items in batches of like length, and returns each one's result in the items' own order. */
+/**
+ * Works through items in batches of equal length, and returns each one's result in the items' own order. Padding would
+ * make a result's last digits depend on its neighbours, and so on what a cache held.
+ */
 export function mapByLength<Item, Result>(
   items: readonly Item[],
   lengthOf: (item: Item) => number,
   work: (batch: Item[]) => Result[],
 ): Result[] {
   const results = new Array<Result>(items.length);
-  for (const batch of byLength([...items.keys()], (index) => lengthOf(items[index]), 64)) {
+  const alike: number[][] = [];
+  items.forEach((item, index) => (alike[lengthOf(item)] ??= []).push(index));
+  for (const batch of alike.flatMap((indices, length) => byLength(indices, () => length, 64))) {
     work(batch.map((index) => items[index])).forEach((result, at) => (results[batch[at]] = result));
   }
   return results;

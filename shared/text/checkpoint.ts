@@ -1,9 +1,10 @@
 import { Tokenizer } from '@huggingface/tokenizers';
 import { createHash } from 'node:crypto';
-import { fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UserError } from '../errors';
+import { readJsonFile } from '../json-file';
 import { type Entry, type Floats, headerEnd, type Parameters, parseHeader } from '../model/safetensors';
 
 const configSchema = z.object({
@@ -51,8 +52,7 @@ export class Checkpoint {
   private readonly header: Map<string, Entry>;
 
   constructor(private readonly folder: string) {
-    const json = (name: string): object =>
-      JSON.parse(new TextDecoder().decode(readFileSync(join(folder, name)))) as object;
+    const json = (name: string): object => readJsonFile(join(folder, name), "encoder's file") as object;
     try {
       this.config = configSchema.parse(json('config.json'));
       this.tokenizer = new Tokenizer(json('tokenizer.json'), {});

@@ -115,7 +115,7 @@ export class Encoder {
     return this.through(input, this.layers(this.setting.frozen, this.setting.layers), tuned, dropout);
   }
 
-  /** For each text, [tokens, width] after the frozen layers. Ask for many at once, and they go in batches of like length. */
+  /** For each text, [tokens, width] after the frozen layers. Ask for many at once, and they go in batches. */
   frozenStates(texts: readonly Ids[]): Float32Array[] {
     const keys = texts.map((ids) => ids.join());
     const found = new Map(keys.map((key) => [key, this.cache.get(key)]));

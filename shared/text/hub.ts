@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import { messageOf, UserError } from '../errors';
 import { MINUTE_MS } from '../time';
 
-export const CHECKPOINT_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
+const CHECKPOINT_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
 
 const HUB_NAME = /^(\w[\w.-]*\/)?\w[\w.-]*$/;
 const SILENCE_LIMIT_MS = MINUTE_MS;

@@ -15,8 +15,9 @@ function ngramsOf(text: string): Set<string> {
     for (let at = 0; at + length <= framed.length; at++) ngrams.add(framed.slice(at, at + length).join(' '));
   }
   for (const word of words.filter(({ length }) => length > SPELLING_LENGTH)) {
-    for (let at = 0; at + SPELLING_LENGTH <= word.length + 2; at++)
-      ngrams.add(`#${`<${word}>`.slice(at, at + SPELLING_LENGTH)}`);
+    const spelling = `<${word}>`;
+    for (let at = 0; at + SPELLING_LENGTH <= spelling.length; at++)
+      ngrams.add(`#${spelling.slice(at, at + SPELLING_LENGTH)}`);
   }
   return ngrams;
 }

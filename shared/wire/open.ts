@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { readSchema } from '../../schemas';
 import { TOPIC_SCHEMAS, TOPICS } from '../../schemas/topics';
 import { messageOf, UserError } from '../errors';
+import { readJsonFile } from '../json-file';
 import { type AvroType, avroType } from './avro';
 import { AvroCodec } from './avro-codec';
 import type { Codec, Wire } from './codec';
@@ -39,8 +40,9 @@ function readWriters(folder: string): AvroType[] {
   if (names.length === 0) throw new UserError(`--writer-schemas: ${folder} holds no .avsc file`);
   return names.map((name) => {
     const file = join(folder, name);
+    const schema = readJsonFile(file, 'schema');
     try {
-      return avroType(JSON.parse(new TextDecoder().decode(readFileSync(file))));
+      return avroType(schema);
     } catch (error) {
       throw new UserError(`${file} is not an Avro schema: ${messageOf(error)}`);
     }

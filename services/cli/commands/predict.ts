@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { TextService } from '../../../shared/stage/flow';
 import type { PredictOptions } from '../predict';
+import { fromSetting } from '../settings';
 import { addEncoderCacheOption } from '../text-options';
 
 const KINDS: [kind: TextService, description: string, example: string][] = [
@@ -21,11 +22,15 @@ export function addPredict(program: Command): void {
     .addHelpText('after', `\nExamples:\n${KINDS.map(exampleOf).join('\n')}`);
   for (const entry of KINDS) {
     const [kind, description] = entry;
+    const model = new Option(
+      '--model <dir>',
+      `the model folder${kind === 'postop' ? ' (default: the shipped model)' : ''}`,
+    );
     const command = parent
       .command(kind)
       .description(description)
       .argument('<file>', 'a table with the columns that the model was trained on')
-      .option('--model <dir>', `the model folder${kind === 'postop' ? ' (default: the shipped model)' : ''}`)
+      .addOption(fromSetting(`${kind}Model`, model))
       .option('--encoder <dir>', "a folder with the model's text encoder, in place of the cache");
     if (kind !== 'triage') command.option('--explain', 'add what raises each risk most');
     addEncoderCacheOption(command)

@@ -1,6 +1,5 @@
 // What `train postop` and `train screening` share.
 import { inputTable, riskFigures } from '../../../shared/cases/card';
-import { readCase } from '../../../shared/cases/case';
 import { type Cohort, namedColumns, type Roles, type Source } from '../../../shared/cases/cohort';
 import type { RiskNetwork } from '../../../shared/cases/network';
 import { readSheet } from '../../../shared/cases/sheet';
@@ -48,15 +47,18 @@ export function textsIn({ rows, inputs }: Cohort): string[] {
 export function trainAndWrite(training: RiskTraining, options: CaseOptions): void {
   const { kind, out, cohort, encoder, network, recipe, more } = training;
   const { inputs, rows, groups, outcomes } = cohort;
-  const cut = rows.filter((row) =>
-    readCase(inputs, network, row).notes.some((note) => note.includes('the encoder read only')),
-  );
+  const cut = rows.filter((row) => {
+    const notes: string[] = [];
+    network.textsOf(
+      inputs.texts.map(({ column }) => row.cell(column)),
+      notes,
+    );
+    return notes.length > 0;
+  });
   const facts = [
     `${rows.length} rows of ${new Set(groups).size} groups, for ${outcomes.join(', ')}.`,
     ...cohort.notes,
-    ...(cut.length > 0
-      ? [`Rows with more text than the encoder can read, of which it read the start: ${cut.length}.`]
-      : []),
+    ...(cut.length > 0 ? [`Rows of which only the start of a text was read: ${cut.length}.`] : []),
   ];
   console.error(
     [...facts, `Variables: ${inputs.variables.map(({ column }) => column).join(', ') || 'none'}.`].join('\n'),

@@ -8,7 +8,7 @@ import { isChartCopy, isMimicSystem } from '../../fhir/mimic-codes';
 import { readEntry } from '../../fhir/read';
 import { isLifelong } from '../../stays/derive';
 import { DAY_MS } from '../../time';
-import { headOf, textOf } from '../files';
+import { headOf, holdsAny, textOf } from '../files';
 import type { Reader } from '../format';
 import type { PatientHistory } from '../history';
 import { CHART_COPY, dropCopies } from '../mimic/reconcile';
@@ -19,7 +19,8 @@ import { account, fileSettings, TOO_LONG } from './feed-rows';
 
 const LINE = /\n|\r(?!\n)/g;
 const NEVER = /(?!)/g;
-const REFERRED_TO = /"resourceType"\s*:\s*"(Location|Medication|Specimen)"/;
+const REFERRED_WORDS = ['"Location"', '"Medication"', '"Specimen"'];
+const REFERRED_TO = new RegExp(`"resourceType"\\s*:\\s*(${REFERRED_WORDS.join('|')})`);
 
 /** FHIR R4 as NDJSON, such as a bulk export, and as JSON files of resources and Bundles. */
 export const readFhirFiles: Reader = async function* (reading) {
@@ -91,6 +92,7 @@ async function indexOf(files: string[]): Promise<Resolve> {
   const index = new Map<string, Json>();
   const shared = new Map<string, Json>();
   for (const file of files) {
+    if (!(await holdsAny(file, REFERRED_WORDS))) continue;
     for await (const pieces of documentsOf(file)) {
       for (const piece of pieces.filter((candidate) => REFERRED_TO.test(candidate.text))) {
         const resources = resourcesOf(piece);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { ClinicalEvent, ClinicalMessage } from '../../../schemas/records';
 import { UserError } from '../../errors';
@@ -9,6 +9,7 @@ import { memoize } from '../../memoize';
 import { MINUTE_MS } from '../../time';
 import type { Row } from '../csv/scanner';
 import { parseTable, type TableReader } from '../csv/table';
+import { refuseLongRecord } from '../files';
 import type { Reading } from '../format';
 import type { Outcome, PatientHistory } from '../history';
 import type { Ledger } from '../ledger';
@@ -102,6 +103,7 @@ function readRecord(file: string, ledger: Ledger): Omit<PatientHistory, 'outcome
       };
     },
   };
+  refuseLongRecord(file, statSync(file).size);
   parseTable(file, readFileSync(file, 'utf8'), reader, ledger);
 
   if (events.some((event, index) => index > 0 && event.time < events[index - 1].time)) {

@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
-import { text as wholeText } from 'node:stream/consumers';
 import { extract } from 'tar-stream';
 import type { ClinicalEvent, ClinicalMessage } from '../../../schemas/records';
 import { messageOf, UserError } from '../../errors';
@@ -9,7 +8,7 @@ import { parseResult } from '../../events/result';
 import { HOUR_MS } from '../../time';
 import type { Row } from '../csv/scanner';
 import { parseTable, type TableReader } from '../csv/table';
-import { bytesOf } from '../files';
+import { bytesOf, recordText } from '../files';
 import type { Reading } from '../format';
 import type { PatientHistory } from '../history';
 import { plainEvent } from '../intake';
@@ -29,8 +28,6 @@ const COLUMNS = Object.entries({
   // It mixes total and ionized calcium, so it is neither concept.
   calcium: 'physionet2019/calcium',
 });
-/** A year of hourly rows is under 2 MB. */
-const MAX_RECORD_BYTES = 64 << 20;
 
 export async function* readPhysionet2019({ files, ledger }: Reading): AsyncGenerator<PatientHistory> {
   const seen = new Map<string, string>();
@@ -48,7 +45,7 @@ export async function* readPhysionet2019({ files, ledger }: Reading): AsyncGener
 /** A record's own file, or the records in an archive as it was downloaded. */
 async function* recordsIn(file: string): AsyncGenerator<[file: string, text: string]> {
   if (!/\.(tar|tar\.gz|tgz)$/i.test(file)) {
-    yield [file, await wholeText(bytesOf(file))];
+    yield [file, await recordText(file)];
     return;
   }
   const archive = extract();
@@ -56,10 +53,9 @@ async function* recordsIn(file: string): AsyncGenerator<[file: string, text: str
   bytes.pipe(archive as unknown as NodeJS.WritableStream);
   try {
     for await (const entry of archive) {
-      const { name, type, size } = entry.header;
+      const { name, type } = entry.header;
       if (type !== 'file' || !/^[^.].*\.psv$/i.test(basename(name))) entry.resume();
-      else if (size > MAX_RECORD_BYTES) throw new Error(`${name} is over 64 MB`);
-      else yield [join(file, name), await wholeText(entry)];
+      else yield [join(file, name), await recordText(join(file, name), entry as AsyncIterable<Buffer>)];
     }
   } catch (error) {
     throw error instanceof UserError ? error : new UserError(`cannot read ${file}: ${messageOf(error)}`);

@@ -37,6 +37,8 @@ function replayed(stages, messages) {
 const statuses = (records) => records.map(({ status }) => status);
 const booking = (text, hours, details = {}, planned = 48) =>
   event('operation-booked', { text, category: new Date(at(planned)).toISOString() }, hours, { id: 'b1', ...details });
+const began = (text, hours) => event('operation-began', { text }, hours);
+const move = (type, hours, stay) => event(type, {}, hours, { stay });
 const POSTOP_HEADER = 'age,sex,preop_hb,asa,diagnosis,operation';
 
 describe('train and predict', () => {
@@ -88,6 +90,12 @@ describe('train and predict', () => {
     expect(run(['predict', 'triage', 'cases.csv']).stderr).toMatch(/no triage model is shipped/);
   });
 
+  test("take their model from its own setting, and not from the HE-LSTM's", () => {
+    write('cases.csv', 'text\n眼痛');
+    const settings = { VITALGATE_MODEL: 'icu', VITALGATE_TRIAGE_MODEL: 'triage' };
+    expect(jsonLines(run(['predict', 'triage', 'cases.csv'], settings).stdout)).toMatchObject([{ department: 'Eyes' }]);
+  });
+
   test('triage ranks departments, and is unsure of what it does not know', () => {
     const { lines } = predict('triage', 'text\n眼痛\n皮疹, 3\nZebra quartz');
     expect(lines).toMatchObject([
@@ -135,8 +143,46 @@ describe('postop', () => {
     ["the end of the clinic's visit", message(2, event('discharge', {}, 2)), ['raised']],
     ['its start', message(48, event('operation-began', { text: 'Lung resection' }, 48)), ['raised']],
     ['a week', message(220, event('hemoglobin', 8, 220)), ['raised', 'resolved']],
+    [
+      'a week, by data that the model does not read',
+      message(220, event('heart-rate', 80, 220)),
+      ['raised', 'resolved'],
+    ],
+    ['a correction that keeps its time', message(2, booking('Hernia repair', 1)), ['raised', 'retracted']],
+    ['another operation that day', message(30, began('Hernia repair', 30)), ['raised']],
+    ['another operation in its place', message(49, began('Hernia repair', 49)), ['raised', 'resolved']],
+    ['a change to another large operation', message(2, booking('Lung resection 2', 2)), ['raised', 'escalated']],
+    [
+      "another visit's discharge",
+      [
+        message(40, move('admission', 40, 'ward')),
+        message(60, move('admission', 59, 'x-ray'), move('discharge', 60, 'x-ray')),
+      ],
+      ['raised'],
+    ],
+    [
+      'paperwork that follows the discharge',
+      [
+        message(60, move('admission', 40, 'ward'), move('discharge', 60, 'ward')),
+        message(84, booking('Lung resection', 84)),
+      ],
+      ['raised', 'resolved'],
+    ],
   ])('after %s', async (_, next, expected) => {
-    expect(statuses(replayed(await stagesOf('postop'), [before, booked, next])['alerts.postop'])).toEqual(expected);
+    const { 'alerts.postop': alerts } = replayed(await stagesOf('postop'), [before, booked, next].flat());
+    expect(statuses(alerts)).toEqual(expected);
+  });
+
+  test('old operations neither alert nor hide a booking', async () => {
+    const old = Array.from({ length: 20 }, (_, index) => began('Lung resection', -2000 - 50 * index));
+    const { 'alerts.postop': alerts } = replayed(await stagesOf('postop'), [before, message(0, ...old), booked]);
+    expect(alerts).toMatchObject([{ status: 'raised', known: at(1) }]);
+  });
+
+  test('a diagnosis that is stated again after the operation still counts', async () => {
+    const stated = (hours) => message(hours, event('diagnosis', { text: 'cancer' }, hours, { id: 'd' }));
+    const messages = [before, stated(0), message(1, booking('Lung resection', 1)), stated(120)];
+    expect(statuses(replayed(await stagesOf('postop'), messages).assessments)).toEqual(['assessed']);
   });
 
   test('new thresholds take over at the next message', async () => {
@@ -149,6 +195,28 @@ describe('postop', () => {
       .open(PATIENT, runStored(first, [before, booked], () => 'save').stored)
       .step(message(2, event('sodium', 140, 2)), (each) => outputs.push(each));
     expect(outputs).toMatchObject([{ risks: [{ band: 'low' }] }]);
+  });
+});
+
+describe('a referral and a screening alert', () => {
+  const admitted = message(0, move('admission', 0, 'v'), event('hemoglobin', 8, 0));
+  const stated = (hours) =>
+    message(
+      hours,
+      event('diagnosis', { text: '眼痛' }, hours, { id: 'd', stay: 'v' }),
+      event('admission-note', { text: '主诉：上腹痛。' }, hours, { id: 'n', stay: 'v' }),
+    );
+  const discharged = message(80, move('discharge', 80, 'v'));
+
+  test.each([
+    ['outlast an update that states them again', [stated(1), stated(72)], ['assessed']],
+    ['are not opened again after the discharge', [stated(1), discharged, stated(90)], ['assessed', 'ended']],
+    ['are not opened by what is written up after it', [discharged, stated(90)], []],
+    ['end with any data long after', [stated(1), message(2400, event('heart-rate', 80, 2400))], ['assessed', 'ended']],
+  ])('%s', async (_, later, expected) => {
+    const stages = [...(await stagesOf('triage')), ...(await stagesOf('screening'))];
+    const { referrals, assessments } = replayed(stages, [admitted, ...later]);
+    expect([statuses(referrals), statuses(assessments)]).toEqual([expected, expected]);
   });
 });
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { at, fhir, hl7, loinc, msh, pid, segment, standing } from '../../feeds';
+import { at, fhir, hl7, loinc, msh, pid, RECEIVED, segment, standing } from '../../feeds';
 import { temporaryFolder } from '../../logs';
 import { event, message, replay, vitals } from '../../scoring';
 
@@ -41,6 +41,11 @@ describe('HL7', () => {
     ['X^Pre-op assessment', ['AIL|1||OR3'], false],
     ['X^Hartmann', ['AIL|1||OR3'], true],
     ['X^胃大部切除术', [], true],
+    ['X^Hip replacement, clinically urgent', [], true],
+    ['X^Laparotomy with transfusion', [], true],
+    ...'Blood transfusion,Perfusion scan,Phlebotomy,Potassium replacement,Colostomy care,OT session,Surgical pathology'
+      .split(',')
+      .map((name) => [`X^${name}`, [], false]),
   ])('%s in %j is an operation: %s', (service, more, is) =>
     expect(told(hl7(siu('S12', service, '00', ...more)))).toHaveLength(+is),
   );
@@ -65,6 +70,16 @@ describe('HL7', () => {
       'diagnosis | Appendicitis',
     ]);
     expect(told(hl7([msh({ 9: 'ADT^A03' }), ...segments]))).toEqual([]);
+  });
+
+  test('a deleted procedure takes back its booking, even after its time', () => {
+    const pr1 = (sent, action) => [
+      msh({ 9: 'ADT^A08', 7: `20240301${sent}+0000` }),
+      pid(),
+      segment('PR1', { 3: '47^Appendectomy', 5: '202403011030', 20: action }),
+    ];
+    expect(told(hl7(pr1('1000', 'A')))).toHaveLength(1);
+    expect(told(hl7(pr1('1000', 'A')), hl7(pr1('1100', 'D')))).toEqual([]);
   });
 
   test('an admission note, its replacement and its cancellation, and no other document', () => {
@@ -106,6 +121,12 @@ describe('FHIR', () => {
       ['diagnosis | Ulcer', 'operation-began | Distal gastrectomy'],
     ],
     [{ resourceType: 'Procedure', status: 'completed', subject, code, performedString: 'as a child' }, []],
+    [{ resourceType: 'Procedure', status: 'completed', subject, code, performedDateTime: '2015-03-01T08:00:00Z' }, []],
+    [
+      { resourceType: 'Procedure', status: 'completed', subject, code, performedDateTime: '2024-02-28T08:00:00Z' },
+      ['operation-began | Distal gastrectomy'],
+    ],
+    [{ resourceType: 'Condition', subject, code, clinicalStatus: { coding: [{ code: 'resolved' }] } }, []],
     [
       { resourceType: 'Condition', subject, code: { coding: [{ code: 'K35', display: 'Appendicitis' }] } },
       ['diagnosis | Appendicitis'],
@@ -121,6 +142,13 @@ describe('FHIR', () => {
     ],
   ])('%j', (resource, expected) => expect(told(fhir(resource))).toEqual(expected));
 
+  test.each([
+    ['2009-03-01', Date.UTC(2009, 2, 1)],
+    ['2024-03-01', RECEIVED],
+  ])('a condition that was recorded on %s', (recordedDate, time) =>
+    expect(fhir({ resourceType: 'Condition', subject, code, recordedDate }).events).toMatchObject([{ time }]),
+  );
+
   test('a cancellation and a refutation take back what was said', () => {
     const condition = {
       resourceType: 'Condition',
@@ -131,7 +159,7 @@ describe('FHIR', () => {
     };
     const undone = [
       { resourceType: 'Appointment', id: 'a', status: 'cancelled', participant },
-      { ...condition, verificationStatus: { coding: [{ code: 'refuted' }] } },
+      { ...condition, code: undefined, verificationStatus: { coding: [{ code: 'refuted' }] } },
     ];
     expect(told(...[appointment, condition, ...undone].map((resource) => fhir(resource)))).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { clinicalEvent } from '../../../shared/events/event';
@@ -95,6 +95,13 @@ test('what cannot be read at all ends in one clear line', async () => {
   const file = join(folderOf({ 'cut.csv.gz': CLEAN }), 'cut.csv.gz');
   writeFileSync(file, readFileSync(file).subarray(0, -10));
   await expect(readAll(file)).rejects.toThrow(/cannot read .*cut.csv.gz/);
+});
+
+test('a file is found at any depth, and read once however many links lead to it', async () => {
+  const folder = folderOf({ 'a/b/c/d/e/f/g/h/events.csv': CLEAN });
+  symlinkSync(folder, join(folder, 'a/loop'));
+  symlinkSync(join(folder, 'a/b'), join(folder, 'latest'));
+  expect((await readAll(folder)).tally).toMatchObject({ read: 2, used: 2 });
 });
 
 test('the scanner finds the same rows wherever the text is cut', () => {

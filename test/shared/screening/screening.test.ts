@@ -20,16 +20,21 @@ test.each([
   ],
   ['**CC:** weight loss. **HPI:** 5 kg. **Impression:** tumour', 'weight loss.\n5 kg.'],
   ['abdominal pain', 'abdominal pain'],
+  ['HPI: He denies allergies: none. Lost 10 kg.\nA&P: cancer', 'He denies allergies: none. Lost 10 kg.'],
+  ['HPI: History of PE: on warfarin.\nPE: a mass. Dx: cancer\ncc: Dr Smith', 'History of PE: on warfarin.'],
 ])('cuts the complaint and the history out of %j', (note, expected) => {
   const notes = [];
   expect([complaintAndHistory(note, notes), notes]).toEqual([expected, []]);
 });
 
-test('a note with neither gives its opening, and says so', () => {
-  const notes = [];
-  expect(complaintAndHistory('A man with pain. Diagnosis: gastric cancer', notes)).toBe('A man with pain.');
-  expect(notes).toHaveLength(1);
-});
+test.each([' Diagnosis: gastric cancer', '\ncc: Dr Smith'])(
+  'a note with only %j gives its opening, and says so',
+  (rest) => {
+    const notes = [];
+    expect(complaintAndHistory(`A man with pain.${rest}`, notes)).toBe('A man with pain.');
+    expect(notes).toHaveLength(1);
+  },
+);
 
 test('a value beyond ten interquartile ranges is dropped and noted', () => {
   const variable = variableOf(

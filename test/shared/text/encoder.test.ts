@@ -39,6 +39,12 @@ test('says when it cuts a text, and leaks no tensors', async () => {
   ]);
 });
 
+test("a text's states are the same to the last digit, whatever is encoded with it", async () => {
+  const [together, alone] = await Promise.all([1, 2].map(() => newEncoder(checkpoint('bert'), 12, 0, {})));
+  const ids = [3, 3, 3, 3, 3, 7, 20, 41].map((words, at) => together.idsOf(`${at} ${'pain '.repeat(words)}`));
+  expect(together.frozenStates(ids)).toEqual(ids.flatMap((each) => alone.frozenStates([each])));
+});
+
 test('refuses other weights than a model was trained on, and a file that was cut short', async () => {
   const { setting } = await newEncoder(checkpoint('bert'), 12, 0, {});
   await expect(openEncoder(setting, {}, checkpoint('ernie'))).rejects.toThrow(/does not hold the weights/);
