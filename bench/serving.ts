@@ -23,7 +23,7 @@ export async function withServe<Result>(
     return await work(async (name) => {
       if (child.exitCode !== null || child.signalCode !== null) throw new Error('serve has ended');
       const response = await fetch(`http://127.0.0.1:${port}/metrics`).catch(() => undefined);
-      const samples = ((await response?.text()) ?? '').matchAll(new RegExp(`^${name}\\b\\S* (\\S+)$`, 'gm'));
+      const samples = ((await response?.text()) ?? '').matchAll(new RegExp(`^${name}(?!\\w)\\S* (\\S+)$`, 'gm'));
       return [...samples].reduce((sum, [, value]) => sum + Number(value), 0);
     }, `http://127.0.0.1:${port}`);
   } finally {

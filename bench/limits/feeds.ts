@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,10 +6,11 @@ import { Client } from '../../shared/client';
 import { POTASSIUM } from '../../shared/events/event';
 import { ADMISSION_NOTE, DIAGNOSIS, OPERATION_BOOKED } from '../../shared/events/narrative';
 import { frame } from '../../shared/hl7/mllp';
+import { TEXT_SERVICES } from '../../shared/stage/flow';
 import type { Caps } from '../command';
 import { iso, observations, oru, plainEvents, series } from '../forms';
 import { casesOf, trainedForServe } from '../scale/texts';
-import { post, untilReady, withServe } from '../serving';
+import { type Metric, post, untilReady, withServe } from '../serving';
 import type { Outcome } from './limits';
 
 const MB = 1 << 20;
@@ -68,20 +68,19 @@ function texts(characters: number): object[] {
 }
 
 async function streams({ url }: Server): Promise<string> {
-  const done = new AbortController();
-  const statuses: number[] = [];
-  for (let count = 0; count < 5100; count++)
-    statuses.push(
-      (await fetch(`${url}/api/events?topic=referrals`, { signal: AbortSignal.any([done.signal]) })).status,
-    );
-  done.abort();
-  return tally(statuses);
+  const responses: Response[] = [];
+  while (responses.length < 5100) responses.push(await fetch(`${url}/api/events?topic=referrals`));
+  await Promise.all(responses.map(async ({ body }) => body?.cancel()));
+  return tally(responses.map(({ status }) => status));
 }
 
 async function connections({ mllp }: Server): Promise<string> {
   const sockets = Array.from({ length: 300 }, mllp);
-  await Promise.all(sockets.map((socket) => once(socket, 'connect')));
-  return tally((await Promise.all(sockets.map((socket, at) => acks(socket, [frame(results(`c${at}`, 1))])))).flat());
+  const closed = new Set<Socket>();
+  for (const socket of sockets) socket.resume().on('close', () => closed.add(socket));
+  await sleep(500);
+  const answers = sockets.map(async (socket, at) => (closed.has(socket) ? ['closed'] : acks(socket, [frame(results(`c${at}`, 1))])));
+  return tally((await Promise.all(answers)).flat());
 }
 
 const CASES: Record<string, Attempt> = {
@@ -142,25 +141,24 @@ export async function tryFeeds(folder: string, caps: Caps): Promise<Outcome[]> {
         while ((await metric('vitalgate_dashboard_problems')) > 1) await sleep(100);
         const started = performance.now();
         const answer = await attempt({ url, mllp: () => connect(port, '127.0.0.1') });
-        await caughtUp(url);
+        await caughtUp(metric, url);
         const seconds = (performance.now() - started) / 1000;
         return { what, answer, seconds, megabytes: (await metric('process_resident_memory_bytes')) / MB };
       },
       caps,
     );
     outcomes.push(await outcome.catch(() => ({ what, answer: 'KILLED', seconds: NaN, megabytes: NaN })));
-    console.error(outcomes.at(-1));
   }
   return outcomes;
 }
 
-/** A critical result of someone else's reaches the board, and no worker is behind. */
-async function caughtUp(url: string): Promise<void> {
-  const client = new Client(url);
+/** A critical result of someone else's reaches a subscriber, and every stage has read as far. */
+async function caughtUp(metric: Metric, url: string): Promise<void> {
   await post(`${url}/api/clinical-events`, plainEvents(series('other', 1, Date.now(), POTASSIUM, 7)));
-  const isDone = async (): Promise<boolean> => {
-    const { patients, status } = await client.snapshot({ patients: ['other'] });
-    return patients.some(({ alerts }) => alerts.length > 0) && status.workers.every(({ lag }) => lag === 0);
-  };
-  while (!(await isDone())) await sleep(100);
+  const alerts = new Client(url).subscribe(['alerts.potassium'], { patients: ['other'], after: 'alerts.potassium:0' });
+  await alerts.next();
+  await alerts.return(undefined);
+  const read = (stage: string): Promise<number> => metric(`vitalgate_records_total{stage="${stage}"`);
+  const total = await read('critical-results');
+  for (const stage of ['mortality', ...TEXT_SERVICES]) while ((await read(stage)) < total) await sleep(100);
 }

@@ -9,7 +9,7 @@ patches:
   - path: pod.yaml
     target: { kind: Deployment }
 images:
-  - { name: vitalgate, newName: registry.example.org/vitalgate, newTag: 0.2.0 }
+  - { name: vitalgate, newName: registry.example.org/vitalgate, newTag: 0.3.0 }
 configMapGenerator:
   - name: vitalgate
     literals:

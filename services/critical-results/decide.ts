@@ -5,7 +5,8 @@ import { POTASSIUM } from '../../shared/events/event';
 import { type Finding, findingOf, type Limits } from './limits';
 
 const UNIT = 'mmol/L';
-/** An alert that outgrew the log's records could not be published. So only its newest reasons quote text, and briefly. */
+/** An alert that outgrew the log's records could not be published. So it lists only its newest reasons, and few of those quote text. */
+const MOST_REASONS = 5000;
 const MOST_QUOTES = 20;
 const MOST_QUOTED_CHARACTERS = 2000;
 const SIGNS: Record<Bound, string> = { exact: '', below: '<', at_most: '≤', above: '>', at_least: '≥' };
@@ -75,7 +76,8 @@ export function* decide(danger: Direction | 'unreadable', situation: Situation, 
       return alert.reasons.filter((reason) => isOpen(alert) || isOver(reason)).map(keyOf);
     }),
   );
-  const owed = results.filter((result) => findingOf(result, limits) === danger && !told.has(keyOf(reasonOf(result))));
+  const listedFrom = Math.max(...mine().map(({ reasons }) => reasons.at(MOST_REASONS - 1)?.time ?? -Infinity));
+  const owed = results.filter((result) => result.time > listedFrom && findingOf(result, limits) === danger && !told.has(keyOf(reasonOf(result))));
   const newest = owed.at(-1);
   if (newest) {
     const open = mine().find(isOpen);
@@ -94,6 +96,7 @@ export function* decide(danger: Direction | 'unreadable', situation: Situation, 
       model: 'critical-limits',
       reasons: [...reasons.values()]
         .sort((a, b) => b.time - a.time)
+        .slice(0, MOST_REASONS)
         .map((reason, rank) => (rank < MOST_QUOTES ? reason : { ...reason, text: null })),
     };
     yield open ? ledger.revise(open, { ...draft, status: 'escalated' }) : ledger.raise(draft);

@@ -163,6 +163,16 @@ test('long comments cannot make an alert too large to publish', () => {
   expect(Buffer.byteLength(JSON.stringify(alerts.at(-1)))).toBeLessThan(MAX_VALUE_BYTES);
 });
 
+test('nor can any number of results, and only a new one notifies again', () => {
+  const day = (first: number) => Array.from({ length: 9000 }, (_, index) => potassium(7, first + index / 400));
+  const alerts = alertsOf(
+    ...[0, 24, 48].map((hour) => message(hour + 24, ...day(hour))),
+    message(73, potassium(5.9, 1)),
+    message(74, potassium(7, 74)),
+  );
+  expect(alerts.map(({ known, reasons }) => [known, reasons.length])).toEqual([24, 48, 72, 74].map((hour) => [at(hour), 5000]));
+});
+
 test("another visit's discharge does not hide where the patient lies", () => {
   const bed = (unit: string, hour: number, stay: string) => event('location', { category: unit }, hour, { stay });
   const clinic = [bed('MICU', 0, 'v1'), bed('Radiology', 1, 'x'), event('discharge', {}, 2, { stay: 'x' })];
