@@ -27,7 +27,7 @@ async function measure(data: string, folder: string): Promise<string[][]> {
   return cases.map(([name, args]) => {
     const finished = command('replay', ...args);
     const { seconds, megabytes } = finished;
-    const events = countOf('events of', finished);
+    const events = countOf('events? of', finished);
     const whole = (value: number): string => Math.round(value).toLocaleString('en');
     return [name, whole(events), seconds.toFixed(2), whole(events / seconds), whole(megabytes)];
   });

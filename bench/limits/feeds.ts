@@ -79,7 +79,9 @@ async function connections({ mllp }: Server): Promise<string> {
   const closed = new Set<Socket>();
   for (const socket of sockets) socket.resume().on('close', () => closed.add(socket));
   await sleep(500);
-  const answers = sockets.map(async (socket, at) => (closed.has(socket) ? ['closed'] : acks(socket, [frame(results(`c${at}`, 1))])));
+  const answers = sockets.map(async (socket, at) =>
+    closed.has(socket) ? ['closed'] : acks(socket, [frame(results(`c${at}`, 1))]),
+  );
   return tally((await Promise.all(answers)).flat());
 }
 

@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { pickThresholds } from '../../shared/evaluation/budget';
 import { report } from '../../shared/evaluation/report/report';
@@ -21,7 +22,10 @@ export type EvaluateOptions = HistoryCommandOptions &
   BudgetOptions & { json?: boolean; report?: string; includeSeen?: boolean; pickThresholds?: boolean };
 
 export async function evaluate(paths: string[], options: EvaluateOptions): Promise<void> {
-  if (options.report !== undefined) refuseToOverwrite(options.report, paths);
+  if (options.report !== undefined) {
+    refuseToOverwrite(options.report, paths);
+    if (!existsSync(dirname(options.report))) throw new UserError(`there is no folder to write ${options.report} in`);
+  }
   if (paths.length > 0) return readHistories(paths, options, (histories) => judge(histories, options));
   if (options.data === undefined && !options.kafka) {
     throw new UserError('name the history to evaluate on: a path, or the live log with --data or --kafka');
@@ -48,6 +52,9 @@ async function judge(histories: History[], options: EvaluateOptions): Promise<vo
   const leftOut = options.includeSeen ? 0 : seenPatients;
   if (stays.length === 0 && leftOut === 0) {
     throw new UserError('nothing to evaluate: no stay could be scored. `vitalgate replay` says why.');
+  }
+  if (stays.length === 0 && options.pickThresholds) {
+    throw new UserError('the model was trained on all these patients: pick thresholds on others');
   }
 
   const thresholds = chosenThresholds(options);

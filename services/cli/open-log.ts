@@ -1,6 +1,7 @@
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { UserError } from '../../shared/errors';
 import type { ServiceContext } from '../../shared/service';
+import { MINUTE_MS } from '../../shared/time';
 import type { FolderUse } from '../../shared/transport/embedded/folder';
 import type { EmbeddedOptions } from '../../shared/transport/embedded/open';
 import { KAFKA_DEFAULTS } from '../../shared/transport/kafka/options';
@@ -36,7 +37,13 @@ export async function withLog<Result>(
   use: 'read' | 'write',
   work: (log: Log) => Promise<Result>,
 ): Promise<Result> {
-  const log = await openLog(options, use, createLogger('warn'));
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), MINUTE_MS);
+  const log = await openLog(options, use, createLogger('info'), patience.signal)
+    .catch((error: unknown) => {
+      throw patience.signal.aborted ? new UserError('gave up waiting after a minute') : error;
+    })
+    .finally(() => clearTimeout(timer));
   try {
     return await work(log);
   } finally {

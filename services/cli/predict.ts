@@ -58,7 +58,7 @@ export async function predict(kind: TextService, file: string, options: PredictO
   const { columns, predict: linesOf } = await predictorFor(kind, options);
   const output = new LineWriter('-');
   let [count, unreadable] = [0, 0];
-  await streamSheet(file, columns, async (rows) => {
+  const take = async (rows: SheetRow[]): Promise<void> => {
     for (let first = 0; first < rows.length; first += ROWS_AT_ONCE) {
       const some = rows.slice(first, first + ROWS_AT_ONCE);
       const lines = linesOf(some.filter(({ fault }) => fault === null)).reverse();
@@ -70,7 +70,8 @@ export async function predict(kind: TextService, file: string, options: PredictO
       await output.drain();
     }
     count += rows.length;
-  });
+  };
+  await streamSheet(file, columns, take, ". The model's card describes each, and its cells may be empty.");
   await output.close();
   if (unreadable > 0)
     throw new UserError(`${grouped(unreadable)} of ${grouped(count)} rows could not be read; their lines say why`);

@@ -62,11 +62,13 @@ export function refuseToOverwrite(output: string, inputs: readonly string[]): vo
 /** `toLocaleString` takes longer to start than a small replay takes to run. */
 export const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 
+export const counted = (count: number, thing: string): string => `${grouped(count)} ${thing}${count === 1 ? '' : 's'}`;
+
 function summary(path: string, { format, tally, notes }: History): string {
   const rules = Object.entries(tally.skipped).sort(([, a], [, b]) => b - a);
   const skipped = rules.reduce((sum, [, count]) => sum + count, 0);
   return [
-    `${path} (${format}): ${grouped(tally.read)} rows read, ${grouped(tally.used)} used, ` +
+    `${path} (${format}): ${counted(tally.read, 'row')} read, ${grouped(tally.used)} used, ` +
       `${grouped(skipped)} skipped, ${grouped(tally.rejected)} rejected`,
     ...rules.map(([rule, count]) => `  skipped ${grouped(count)}: ${rule}`),
     ...[...notes].map((note) => `  ${note}`),

@@ -1,15 +1,17 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { jsonPrinter } from '../../schemas/json';
 import type { Alert, RiskScore } from '../../schemas/records';
 import { ALERT_TOPICS, type Topic, type TopicRecords } from '../../schemas/topics';
 import { UserError } from '../../shared/errors';
+import { quoted } from '../../shared/events/check-value';
 import type { History } from '../../shared/history/history';
 import { chain, type Listeners } from '../../shared/stage/chain';
 import type { HistoryCommandOptions } from './history-options';
 import { LineWriter } from './line-writer';
 import { Progress } from './progress';
 import type { PublishOptions } from './publish-options';
-import { grouped, readHistories, refuseToOverwrite } from './read-history';
+import { counted, grouped, readHistories, refuseToOverwrite } from './read-history';
 import type { StageOptions } from './stage-options';
 import { createStages } from './stages';
 import { textStagesFor } from './replay-text';
@@ -19,6 +21,8 @@ export type ReplayOptions = HistoryCommandOptions &
   StageOptions &
   TextOptions &
   PublishOptions & { scores?: string; alerts?: string; assessments?: string; referrals?: string };
+
+const UNITS_SHOWN = 10;
 
 export async function replay(paths: string[], options: ReplayOptions): Promise<void> {
   const publishes = options.kafka !== undefined || options.data !== undefined;
@@ -40,7 +44,10 @@ export async function replay(paths: string[], options: ReplayOptions): Promise<v
     if (!publishes) summary = await score(histories, options);
     else {
       const { publishHistory } = await import('./publish-history');
-      summary = `Published ${grouped(await publishHistory(histories, options))} messages.`;
+      const isNew = options.data !== undefined && !existsSync(options.data);
+      summary = `Published ${counted(await publishHistory(histories, options), 'message')}.`;
+      if (isNew)
+        summary += ` The folder is new, so nothing reads it yet: \`vitalgate serve --data ${options.data}\` does.`;
     }
   });
   console.error(summary);
@@ -65,11 +72,14 @@ async function score(histories: History[], options: ReplayOptions): Promise<stri
   const writeScore = writerOf('risk-scores', options.scores);
   const raised = new Map<string, number>();
   const unscored = new Map<string, number>();
+  const otherUnits = new Set<string>();
   let [patients, events, scores] = [0, 0, 0];
 
   const onScore = (record: RiskScore): void => {
     scores++;
     if (record.status !== 'scored') unscored.set(record.status, (unscored.get(record.status) ?? 0) + 1);
+    if (record.status === 'outside_icu' && record.unit !== null && otherUnits.size < UNITS_SHOWN)
+      otherUnits.add(record.unit);
     writeScore?.(record);
   };
   const onAlert = (alert: Alert): void => {
@@ -104,9 +114,14 @@ async function score(histories: History[], options: ReplayOptions): Promise<stri
   const list = (counts: Map<string, number>): string =>
     [...counts].map(([name, count]) => `${grouped(count)} ${name.replaceAll('_', ' ')}`).join(', ') || 'none';
   return [
-    `Replayed ${grouped(events)} events of ${grouped(patients)} patients in ${seconds.toFixed(1)} s ` +
+    `Replayed ${counted(events, 'event')} of ${counted(patients, 'patient')} in ${seconds.toFixed(1)} s ` +
       `(${grouped(Math.round(events / seconds))} a second).`,
     `Scores: ${grouped(scores)}; without a risk: ${list(unscored)}.`,
+    ...(otherUnits.size > 0
+      ? [
+          `Not taken for ICUs, which --icu-units names: ${[...otherUnits].map(quoted).join(', ')}${otherUnits.size === UNITS_SHOWN ? ', …' : '.'}`,
+        ]
+      : []),
     `Alerts raised: ${list(raised)}.`,
   ].join('\n');
 }

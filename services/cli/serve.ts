@@ -76,7 +76,7 @@ export async function serve(given: Partial<ServeOptions>, names: string[] = [], 
     threads.push(...threadsFor(chosen, options).map((group) => new StageThread(group, options, log)));
     await Promise.all(threads.map(({ started }) => started));
     const triage = threads.find((thread) => thread.names.includes('triage'));
-    if (triage) addTriageRoute(http, (text) => triage.triage(text));
+    addTriageRoute(http, triage && ((text) => triage.triage(text)));
 
     const sendDeadLetter = deadLetterSender(transport, wire, metrics);
     const notices = (): string[] => unavailable().flatMap((thread) => thread.problems());

@@ -77,7 +77,9 @@ export function* decide(danger: Direction | 'unreadable', situation: Situation, 
     }),
   );
   const listedFrom = Math.max(...mine().map(({ reasons }) => reasons.at(MOST_REASONS - 1)?.time ?? -Infinity));
-  const owed = results.filter((result) => result.time > listedFrom && findingOf(result, limits) === danger && !told.has(keyOf(reasonOf(result))));
+  const owed = results.filter(
+    (result) => result.time > listedFrom && findingOf(result, limits) === danger && !told.has(keyOf(reasonOf(result))),
+  );
   const newest = owed.at(-1);
   if (newest) {
     const open = mine().find(isOpen);

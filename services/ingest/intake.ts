@@ -59,7 +59,17 @@ export function createIntake(context: ServiceContext): Intake {
       // A sender that tries again after a negative answer adds no second letter to the list.
       const digest = createHash('sha256').update(bytes ?? `${position} ${count.last}`);
       const id = `${source}:${digest.digest('hex').slice(0, 16)}`;
-      stored.push(context.sendDeadLetter({ id, source, position, patient: faults[0].patient, reason, bytes }));
+      stored.push(
+        context.sendDeadLetter({
+          id,
+          source,
+          position,
+          patient: faults[0].patient,
+          time: messages.at(0)?.known,
+          reason,
+          bytes,
+        }),
+      );
     }
     return Promise.all(stored);
   };

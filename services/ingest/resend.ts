@@ -1,5 +1,6 @@
 import type { ClinicalMessage, DeadLetter } from '../../schemas/records';
 import { checkMessage } from '../../shared/events/check';
+import { quoted } from '../../shared/events/check-value';
 import { readPlainEvents } from '../../shared/feeds/plain';
 import { describeFaults, type Reading } from '../../shared/feeds/reading';
 import type { FeedSettings } from '../../shared/feeds/settings';
@@ -33,10 +34,12 @@ async function reread(letter: DeadLetter, settings: FeedSettings, log: Log): Pro
   const text = (): string => new TextDecoder().decode(bytes);
   switch (source) {
     case 'hl7':
-      return outcomeOf(readHl7(bytes, settings, time));
+      return forSamePatient(letter, readHl7(bytes, settings, time));
     case 'fhir': {
       const resource = parseResource(text());
-      return outcomeOf(typeof resource === 'string' ? resource : readFhir(resource, settings, time));
+      return typeof resource === 'string'
+        ? outcomeOf(resource)
+        : forSamePatient(letter, readFhir(resource, settings, time));
     }
     case 'events':
       return outcomeOf(readPlainEvents(text(), settings, time));
@@ -45,6 +48,15 @@ async function reread(letter: DeadLetter, settings: FeedSettings, log: Log): Pro
     default:
       return outcomeOf(`a letter from ${source} holds no message to send again`);
   }
+}
+
+/** Under another --patient-authority than serve's, a message would alert for a patient whom nobody knows. */
+function forSamePatient({ patient }: DeadLetter, reading: Reading): Reread {
+  const named = [...reading.messages, ...reading.faults].map((each) => each.patient);
+  if (patient === null || reading.messages.length === 0 || named.includes(patient)) return outcomeOf(reading);
+  return outcomeOf(
+    `it came for the patient ${quoted(patient)}, and is now read as ${quoted(reading.messages[0].patient)}: give serve's --patient-authority`,
+  );
 }
 
 function outcomeOf(read: Reading | string): Reread {

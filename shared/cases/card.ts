@@ -2,11 +2,9 @@ import { bootstrap, byFallingRisk, type Case, discrimination, type Estimate } fr
 import { table } from '../table';
 import { unitOf } from '../terminology/lookup';
 import type { Cohort } from './cohort';
-import { atThreshold, DEEP_ALONE, predictionsOf, WIDE_ALONE } from './outcomes';
+import { atThreshold, DEEP_ALONE, predictionsOf, RESAMPLES, WIDE_ALONE } from './outcomes';
 import type { Trained } from './train';
 import { isNumeric } from './variables';
-
-const RESAMPLES = 500;
 
 const interval = ({ value, low, high }: Estimate): string =>
   `${value.toFixed(3)} (${low.toFixed(3)}–${high.toFixed(3)})`;
@@ -29,7 +27,7 @@ export function riskFigures({ outcomes, heldOut, feedOnly }: Trained): string {
       outcome.name,
       count,
       ...withIntervals(predictions),
-      ...[warning, precision, recall, f1].map((figure) => figure.toFixed(3)),
+      ...[warning, precision, recall, f1].map((figure) => (warning < 1 ? figure.toFixed(3) : '–')),
     ];
   });
   const parts = outcomes.map((outcome, k) => [
@@ -43,6 +41,9 @@ export function riskFigures({ outcomes, heldOut, feedOnly }: Trained): string {
   return [
     table([['Outcome', 'Cases', 'AUROC', 'AP', 'Warns at', 'Precision', 'Recall', 'F1'], ...whole]),
     table([['AUROC', 'One network alone', 'Without the networks', 'With only texts and concepts'], ...parts]),
+    ...outcomes
+      .filter(({ thresholds }) => thresholds.warning === 1)
+      .map(({ name }) => `${name} is not predicted clearly better than by chance, so it raises no alerts.`),
   ].join('\n\n');
 }
 

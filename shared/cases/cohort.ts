@@ -76,9 +76,7 @@ export function cohortOf({ sheet, roles }: Source, typesOf: (columns: string[]) 
   const variables = candidates.flatMap((column) => variableOf(column, rows) ?? []);
   const dropped = candidates.filter((column) => !variables.some((variable) => variable.column === column));
   if (dropped.length > 0)
-    notes.push(
-      `Columns left out as over half missing, all alike, or words that are all different: ${dropped.join(', ')}.`,
-    );
+    notes.push(`Columns left out as over half missing, all alike or all different: ${dropped.join(', ')}.`);
 
   const columns = roles.text.map(lower);
   if (variables.length + columns.length === 0)

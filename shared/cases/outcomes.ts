@@ -1,5 +1,5 @@
 import type { Thresholds } from '../alerts/bands';
-import { byFallingRisk, calibration, type Case, crossEntropy, logit } from '../evaluation/metrics';
+import { bootstrap, byFallingRisk, calibration, type Case, crossEntropy, logit } from '../evaluation/metrics';
 import { blend, type Outcome } from './model';
 import type { RiskRecipe } from './train';
 
@@ -19,6 +19,8 @@ export const WIDE_ALONE: Blend = { wideShare: 1, slope: 1, intercept: 0 };
 const WIDE_SHARES = [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8];
 /** An alert stays open until the risk has fallen well below what raised it. */
 const RESOLVE_SHARE = 0.7;
+const NEVER: Thresholds = { resolve: 1, warning: 1, critical: 1 };
+export const RESAMPLES = 500;
 
 /** The predictions of the outcome numbered `k`, for the rows that have its label. */
 export function predictionsOf(heldOut: readonly HeldOut[], k: number, mixture: Blend): Case[] {
@@ -42,7 +44,9 @@ export function settleOutcome(heldOut: readonly HeldOut[], k: number, recipe: Ri
     return { mixture, predictions, loss };
   });
   const [{ mixture, predictions }] = candidates.sort((a, b) => a.loss - b.loss);
-  return { ...mixture, thresholds: thresholdsFor(predictions, recipe.recallWeight) };
+  // The best F-score of a guess is that of alerting on everyone.
+  const beatsChance = bootstrap(predictions, RESAMPLES, 1).auroc.low > 0.5;
+  return { ...mixture, thresholds: beatsChance ? thresholdsFor(predictions, recipe.recallWeight) : NEVER };
 }
 
 /** Nothing is critical by default, as these risks call for a plan and not for a run to the bedside. */

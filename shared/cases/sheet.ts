@@ -31,17 +31,18 @@ export function rowOf(place: string, cells: Partial<Record<string, string>>): Sh
   return { place, cell: (column) => known.get(column) ?? '', decimalComma: false, fault: null };
 }
 
-/** Hands over a table's rows some at a time, in order, and returns its columns. */
+/** Hands over a table's rows some at a time, in order, and returns its columns. `hint` follows the error for a lacking one. */
 export async function streamSheet(
   file: string,
   required: readonly string[],
   take: (rows: SheetRow[]) => Promise<void> | void,
+  hint = '',
 ): Promise<string[]> {
   if (listFiles(file)[0] !== file) throw new UserError(`${file} is a folder; name the table in it`);
   const head = headOf(file);
   const lacking = findHeader(head, required) ? [] : required.filter((name) => !findHeader(head, [name]));
   if (lacking.length > 0) {
-    throw new UserError(`${file} lacks the column${lacking.length > 1 ? 's' : ''} ${lacking.join(', ')}`);
+    throw new UserError(`${file} lacks the column${lacking.length > 1 ? 's' : ''} ${lacking.join(', ')}${hint}`);
   }
 
   let columns: string[] = [];

@@ -7,6 +7,8 @@ import { termOf } from '../terminology/lookup';
 import type { SheetRow } from './sheet';
 
 const LEAST_CATEGORY_ROWS = 5;
+/** So many whole numbers with no two alike are ids, and no measurement. */
+const LEAST_SERIALS = 100;
 const MAX_CATEGORIES = 100;
 const NUMERIC_SHARE = 0.9;
 const PLAUSIBLE_SHARE = 0.95;
@@ -49,7 +51,7 @@ function categoryIn(text: string, type: string): string {
   return termOf(type)?.categoryOf(plain) ?? plain.toLowerCase().replace(/\s+/g, ' ');
 }
 
-/** Undefined for a column that teaches nothing: over half missing, all alike, or words that are all different. */
+/** Undefined for a column that teaches nothing: over half missing, all alike, or all different. */
 export function variableOf(column: string, rows: readonly SheetRow[]): Variable | undefined {
   const filled = rows.filter((row) => row.cell(column) !== '');
   if (filled.length < rows.length / 2) return undefined;
@@ -58,6 +60,9 @@ export function variableOf(column: string, rows: readonly SheetRow[]): Variable 
   const term = termOf(SHORT_NAMES.get(name) ?? name);
 
   if (numbers.length >= NUMERIC_SHARE * filled.length) {
+    const isSerial =
+      numbers.length >= LEAST_SERIALS && numbers.every(Number.isInteger) && new Set(numbers).size === numbers.length;
+    if (isSerial && !term) return undefined;
     // Live values come in the concept's own unit, so a column in another is not the concept.
     const plausible = term ? numbers.filter((number) => number >= term.least && number <= term.greatest).length : 0;
     const type = term && plausible >= PLAUSIBLE_SHARE * numbers.length ? term.name : ownType(column);

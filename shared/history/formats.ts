@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { findHeader } from './csv/header';
 import { headOf, tableName } from './files';
 import type { Format } from './format';
-import { EICU_TABLES, MIMIC_TABLES } from './table-names';
+import { EICU_TABLES, MIMIC_TABLES, TABLE_COLUMNS } from './table-names';
 import { selectFhir, selectHl7 } from './formats/feed-files';
 
 const hasColumns = (file: string, names: string[]): boolean => findHeader(headOf(file), names) !== null;
@@ -28,10 +28,7 @@ export const FORMATS: readonly Format[] = [
   {
     name: 'table',
     credit: null,
-    select: (files) =>
-      named(files, /(\.[ct]sv|\D\.txt)(\.gz)?$/i).filter((file) =>
-        hasColumns(file, ['patient', 'time', 'type', 'value']),
-      ),
+    select: (files) => named(files, /(\.[ct]sv|\D\.txt)(\.gz)?$/i).filter((file) => hasColumns(file, TABLE_COLUMNS)),
     load: async () => (await import('./formats/table')).readEventTable,
   },
   {

@@ -54,6 +54,7 @@ export class Ledger {
   reject(place: Place, reason: string): void {
     this.tally.read++;
     this.tally.rejected++;
+    if (reason.includes('\ufffd')) this.notes.add('some of its text is not UTF-8; save the file as UTF-8');
     this.onReject?.({
       file: place.file,
       line: place.line,

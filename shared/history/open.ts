@@ -1,11 +1,13 @@
 import { basename } from 'node:path';
 import { UserError } from '../errors';
 import { loadFeedSettings } from '../feeds/settings';
-import { isPaperwork, listFiles } from './files';
+import { findHeader } from './csv/header';
+import { headOf, isPaperwork, listFiles } from './files';
 import type { Format } from './format';
 import { FORMATS } from './formats';
 import type { History, HistoryOptions } from './history';
 import { Ledger } from './ledger';
+import { TABLE_COLUMNS } from './table-names';
 
 const NAMES = FORMATS.map(({ name }) => name).join(', ');
 
@@ -66,9 +68,17 @@ function recognise(path: string, all: string[]): Selection {
     const names = found.map(({ format }) => format.name).join(' and ');
     throw new UserError(`${path} holds ${names}; name one of its folders, or choose with --format`);
   }
-  throw new UserError(
-    `${path} is in no known format (${NAMES}); a plain table is UTF-8 text with the header patient,time,type,value`,
-  );
+  throw new UserError(`${path} is in no known format (${NAMES}); ${likelyCause(all)}`);
+}
+
+function likelyCause(files: string[]): string {
+  const head = files.length === 1 ? headOf(files[0]) : null;
+  if (files.length === 0 || head?.trim() === '') return 'it is empty';
+  if (files.some((file) => /\.(xls[xm]?|ods)$/i.test(file))) return 'save a spreadsheet as CSV in UTF-8';
+  const lacking = head === null ? TABLE_COLUMNS : TABLE_COLUMNS.filter((name) => !findHeader(head, [name]));
+  return lacking.length === 1 || lacking.length === 2
+    ? `as a plain table, it lacks the column ${lacking.join(' and ')}`
+    : `a plain table is UTF-8 text with the header ${TABLE_COLUMNS.join()}`;
 }
 
 function choose(path: string, all: string[], name: string): Selection {

@@ -11,3 +11,6 @@ export const EICU_TABLES = [
   'patient', 'lab', 'customlab', 'vitalperiodic', 'vitalaperiodic', 'nursecharting', 'respiratorycharting',
   'intakeoutput', 'physicalexam', 'infusiondrug', 'medication', 'treatment',
 ] as const;
+
+/** The columns that a plain event table must have. */
+export const TABLE_COLUMNS = ['patient', 'time', 'type', 'value'];

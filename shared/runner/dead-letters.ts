@@ -8,8 +8,8 @@ import type { Wire } from '../wire/codec';
 const MAX_TEXT_CHARACTERS = 4000;
 const MAX_MESSAGE_BYTES = MAX_VALUE_BYTES - 64 * 1024;
 
-/** Resolves once the letter is durable. */
-export type SendDeadLetter = (letter: Omit<DeadLetter, 'time'>) => Promise<void>;
+/** Resolves once the letter is durable. `time` is when its message came, and by default now. */
+export type SendDeadLetter = (letter: Omit<DeadLetter, 'time'> & { time?: number }) => Promise<void>;
 
 export function deadLetterSender(transport: Transport, wire: Wire, metrics: Registry): SendDeadLetter {
   const sent = new Counter({
@@ -18,14 +18,14 @@ export function deadLetterSender(transport: Transport, wire: Wire, metrics: Regi
     labelNames: ['source'],
     registers: [metrics],
   });
-  return async ({ id, source, position, patient, reason, bytes }) => {
+  return async ({ id, source, position, patient, time = Date.now(), reason, bytes }) => {
     const cut = bytes !== null && bytes.length > MAX_MESSAGE_BYTES;
     const letter: DeadLetter = {
       id,
       source,
       position,
       patient: patient?.slice(0, MAX_TEXT_CHARACTERS) ?? null,
-      time: Date.now(),
+      time,
       reason: reason.slice(0, MAX_TEXT_CHARACTERS) + (cut ? ` (cut short from ${bytes.length} bytes)` : ''),
       bytes: cut ? bytes.subarray(0, MAX_MESSAGE_BYTES) : bytes,
     };

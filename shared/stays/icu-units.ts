@@ -1,7 +1,7 @@
 import type { IcuTest } from './derive';
 
-/** ICU, MICU, CVICU, ICU2, ITU, CCU, CSRU, and names that spell it out. */
-const USUAL_NAMES = /(?<![a-z])([a-z]{0,4}icu|itu|ccu|csru)(?![a-z])|intensive|critical care|coronary care/i;
+/** ICU, MICU, NeuroICU, ICU2, ITU, CCU, CSRU, and names that spell it out. */
+const USUAL_NAMES = /(icu|(?<![a-z])(itu|ccu|csru))(?![a-z])|intensiv|critical care|coronary care|重症/i;
 
 /** Tells an intensive care unit by the configured names, in any letter case, or else by the usual ones. */
 export function icuTest(names?: readonly string[]): IcuTest {

@@ -170,7 +170,9 @@ test('nor can any number of results, and only a new one notifies again', () => {
     message(73, potassium(5.9, 1)),
     message(74, potassium(7, 74)),
   );
-  expect(alerts.map(({ known, reasons }) => [known, reasons.length])).toEqual([24, 48, 72, 74].map((hour) => [at(hour), 5000]));
+  expect(alerts.map(({ known, reasons }) => [known, reasons.length])).toEqual(
+    [24, 48, 72, 74].map((hour) => [at(hour), 5000]),
+  );
 });
 
 test("another visit's discharge does not hide where the patient lies", () => {

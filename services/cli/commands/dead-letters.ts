@@ -35,7 +35,7 @@ Examples:
 Give it the settings that serve has, best through the same --config.
 
 Example:
-  vitalgate dead-letters resend --mappings site.json --time-zone Europe/Berlin`,
+  vitalgate dead-letters resend --config site-settings.json`,
     )
     .action(async (ids: string[], options: ResendOptions) => {
       await (await import('../dead-letters')).resendDeadLetters(ids, options);

@@ -22,7 +22,7 @@ export function addEvaluate(program: Command): void {
 Examples:
   vitalgate evaluate mimic-iv/ --report report.html
   vitalgate evaluate --data vitalgate-data
-  vitalgate evaluate history.csv --model our-model --pick-thresholds --mortality-budget 0.05`,
+  vitalgate evaluate later-history.csv --model our-model --pick-thresholds --mortality-budget 0.05`,
     )
     .action(async (paths: string[], options: EvaluateOptions) => {
       const { evaluate } = await import('../evaluate');

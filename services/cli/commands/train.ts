@@ -16,7 +16,7 @@ const EXAMPLES = {
     'history.csv --from shipped --out our-model',
   ],
   postop: [
-    'operations.csv --label icu --label pneumonia --text diagnosis --group patient --out postop',
+    'operations.csv --label icu --label pneumonia --text diagnosis --ignore case_id --group patient --out postop',
     'eicu/ --out postop',
   ],
   screening: ['admissions.csv --label cancer --text note --group patient --out screening'],

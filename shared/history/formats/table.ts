@@ -10,9 +10,9 @@ import { type Columns, readTable } from '../csv/table';
 import { headOf } from '../files';
 import type { Reader, Reading } from '../format';
 import { type Sorter, sortByPatient } from '../sort/sorter';
+import { TABLE_COLUMNS } from '../table-names';
 import { HAS_OFFSET, type TimeReader, timeReader } from '../table-times';
 
-const REQUIRED = ['patient', 'time', 'type', 'value'];
 const OPTIONAL = ['unit', 'stay', 'id', 'status', 'recorded'];
 /** Columns that a user surely meant us to read. Ignoring one would misread values or leak the future. */
 const NEAR_MISSES = new Map(Object.entries({ units: 'unit', uom: 'unit', valueuom: 'unit', known: 'recorded' }));
@@ -26,7 +26,7 @@ export const readEventTable: Reader = (reading) =>
         checkColumns(file, names, reading);
         return rowReader(column, readTime, sorter, reading);
       };
-      await readTable(file, { required: REQUIRED, takesFaults: true, rows }, reading.ledger, sorter.pause);
+      await readTable(file, { required: TABLE_COLUMNS, takesFaults: true, rows }, reading.ledger, sorter.pause);
     }
   });
 
@@ -45,7 +45,7 @@ function clockOf({ files, timeZone, ledger }: Reading): TimeReader {
 }
 
 function checkColumns(file: string, names: readonly string[], { ledger }: Reading): void {
-  const others = names.filter((name) => name !== '' && !REQUIRED.includes(name) && !OPTIONAL.includes(name));
+  const others = names.filter((name) => name !== '' && !TABLE_COLUMNS.includes(name) && !OPTIONAL.includes(name));
   for (const name of others) {
     const meant = NEAR_MISSES.get(name);
     if (meant !== undefined && !names.includes(meant)) {
@@ -57,7 +57,7 @@ function checkColumns(file: string, names: readonly string[], { ledger }: Readin
 
 function rowReader(column: Columns, readTime: TimeReader, sorter: Sorter, reading: Reading): (row: Row) => void {
   const { ledger, mappings } = reading;
-  const [PATIENT, TIME, TYPE, VALUE, UNIT, STAY, ID, STATUS, RECORDED] = [...REQUIRED, ...OPTIONAL].map(column);
+  const [PATIENT, TIME, TYPE, VALUE, UNIT, STAY, ID, STATUS, RECORDED] = [...TABLE_COLUMNS, ...OPTIONAL].map(column);
 
   // Later lookups of the type then find one and the same string, which is far faster than comparing equal ones.
   const typeOf = memoize((text) => {

@@ -38,6 +38,8 @@ export async function ensureTopics(cluster: Cluster, options: KafkaOptions, logg
       configEntries: Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
     });
   }
+  if (missing.length > 0)
+    logger.info({ topics: missing.map((topic) => cluster.prefix + topic) }, 'created missing topics');
 
   // A broker learns of a new topic a moment after its creation.
   return retry(

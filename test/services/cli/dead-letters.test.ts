@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePorts } from '../../../infra/servers';
 import { frame } from '../../../shared/hl7/mllp';
-import { obr, observation, obx, oru, sender } from '../../feeds';
+import { msh, obr, observation, obx, oru, pid, sender } from '../../feeds';
 import { flags, launch, startServe } from '../../guarantees/live';
 import { LOGS, read, temporaryFolder, until } from '../../logs';
 
@@ -50,4 +50,23 @@ test('letters are listed once, and resent after a mapping is mended; twice does 
   await until(async () => (await critical('100')).at(-1)?.status === 'resolved' && (await critical('200')).length > 0);
   expect(await critical('100')).toMatchObject([{ status: 'raised', direction: 'high' }, { status: 'resolved' }]);
   expect(await critical('200')).toMatchObject([{ status: 'raised', direction: 'low' }]);
+});
+
+test('a resend names no other patient, and raises nothing that was raised before', async () => {
+  const options = await LOGS.embedded();
+  const [mllpPort] = await freePorts(1);
+  const server = await startServe({ ...options, mllpPort, patientAuthority: 'NORTH' });
+  const timeless = [msh(), pid({ 3: '70^^^NORTH^MR' }), obr({ 7: '' }), obx()].join('\r');
+  const client = sender(mllpPort);
+  client.socket.end(frame(timeless));
+  await client.closed;
+  const resend = async (...more) => {
+    const command = launch('dead-letters', 'resend', ...flags(options), ...more);
+    await command.exited;
+    return JSON.parse(command.stdout).reason;
+  };
+  expect(await resend()).toContain('"70", and is now read as "NORTH:70"');
+  expect(await resend('--patient-authority', 'NORTH')).toContain('the time is missing');
+  const [first, again] = await read(server, 'clinical-events', 2);
+  expect(again).toEqual(first);
 });

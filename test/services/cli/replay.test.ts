@@ -63,7 +63,7 @@ describe('ends with one clear line', () => {
   test.each([
     ['a missing path', () => ['nowhere'], /nowhere/],
     ['an unknown format', () => (write('poem.txt', 'no events here'), ['poem.txt']), /no known format/],
-    ['a missing model', () => ['one.csv', '--model', 'nowhere'], /cannot read the model in nowhere/],
+    ['a missing model', () => ['one.csv', '--model', 'nowhere'], /cannot read the model nowhere/],
     ['cut weights', () => damaged('cut', 'weights.safetensors', (bytes) => bytes.subarray(0, 999)), /checksum/],
     ['a cut manifest', () => damaged('half', 'model.json', (bytes) => bytes.subarray(0, 99)), /not valid JSON/],
     [
@@ -96,6 +96,6 @@ test('a flag beats a variable, which beats the configuration file, and each is c
 });
 
 test('settings that are meant for serve never publish history to the live system', () => {
-  expect(run(['replay', 'one.csv'], { VITALGATE_DATA: 'live' }).stderr).toContain('Replayed 1 events');
+  expect(run(['replay', 'one.csv'], { VITALGATE_DATA: 'live' }).stderr).toContain('Replayed 1 event of');
   expect(existsSync(path('live'))).toBe(false);
 });

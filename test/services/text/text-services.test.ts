@@ -48,6 +48,18 @@ describe('train and predict', () => {
     expect(said.screening).toContain('already states the diagnosis: 2.');
   });
 
+  test('give no alerts to an outcome that they cannot predict, and take no id for a variable', () => {
+    const rows = Array.from({ length: 120 }, (_, id) => [id, 40 + (id % 30), Math.floor(id / 30) % 2].join());
+    write('noise.csv', ['case,age,icu', ...rows].join('\n'));
+    const encoder = JSON.parse(readFileSync(path('postop/model.json'), 'utf8')).encoder.name;
+    const flags = ['--label', 'icu', '--encoder', encoder, '--recipe', '{"folds": 2, "epochs": 1}', '--out', 'noise'];
+    expect(run(['train', 'postop', 'noise.csv', ...flags]).stdout).toContain('icu is not predicted clearly better');
+    expect(JSON.parse(readFileSync(path('noise/model.json'), 'utf8'))).toMatchObject({
+      outcomes: [{ thresholds: { warning: 1 } }],
+      variables: [{ column: 'age' }],
+    });
+  });
+
   test('score every row in order, and note what was missing, unknown or cut', () => {
     const rows = [
       '60,M,8,I,cancer,Lung resection',

@@ -90,6 +90,8 @@ test('a zone places times without an offset, but for the hour that comes twice',
 test('what cannot be read at all ends in one clear line', async () => {
   await expect(readAll('/no/such/path')).rejects.toThrow(/does not exist/);
   await expect(read(['a,b', '1,2'])).rejects.toThrow(/no known format/);
+  await expect(read(['patient_id,time,type,value'])).rejects.toThrow(/lacks the column patient$/);
+  await expect(read('')).rejects.toThrow(/it is empty/);
   await expect(read(CLEAN, { timeZone: 'Mars' })).rejects.toThrow(/no time zone/);
   await expect(read([`${HEADER},units`])).rejects.toThrow(/name it "unit"/);
   const file = join(folderOf({ 'cut.csv.gz': CLEAN }), 'cut.csv.gz');
