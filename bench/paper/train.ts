@@ -10,6 +10,7 @@ import { riskLoss } from '../../shared/helstm/training/loss';
 import type { Recipe } from '../../shared/helstm/training/recipe';
 import { Random } from '../../shared/random';
 import { AdamW } from '../../shared/tensorflow/adamw';
+import { valuesOf } from '../../shared/tensorflow/ops';
 import { plainForm } from './cells';
 import { type EncoderMaker, normalWeight } from './encoder';
 import { casesOf, crossEntropy, type Figures, figuresOf, type Task, TASKS } from './figures';
@@ -40,7 +41,7 @@ export function trainEncoder(study: Study, makeEncoder: EncoderMaker, history: n
     const recent = sequences.flatMap((sequence) => lastEvents(sequence, history));
     return tf.add(tf.matMul(encode(recent, isTraining), wp), bp);
   }
-  const predict = (batch: Batch): Float32Array => tf.tidy(() => logitsOf(batch, false).dataSync<'float32'>());
+  const predict = (batch: Batch): Float32Array => valuesOf(() => logitsOf(batch, false));
 
   const snapshots: tf.Tensor[][] = [];
   const best = { mortality: { epoch: 1, loss: Infinity }, potassium: { epoch: 1, loss: Infinity } };

@@ -103,9 +103,9 @@ async function ward(beds: number, data: string, models: string[], sheet: Sheet):
     sheet.add('`/api/triage`', await timed((index) => request(`${url}/api/triage`, texts[index])));
 
     const started = performance.now();
-    let scores = 0;
-    for await (const _ of client.subscribe(['risk-scores'], { after: 'risk-scores:0' }))
-      if (++scores === messages.length) break;
+    const scores = client.subscribe(['risk-scores'], { after: 'risk-scores:0' });
+    for (let left = messages.length; left > 0; left--) await scores.next();
+    await scores.return(undefined);
     sheet.add('`/api/events`, every score', `${((performance.now() - started) / 1000).toFixed(1)} s`);
     sheet.add('Resident memory', `${((await metric('process_resident_memory_bytes')) / 1e6).toFixed(0)} MB`);
   });

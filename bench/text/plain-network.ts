@@ -1,4 +1,4 @@
-import * as tf from '@tensorflow/tfjs';
+import type * as tf from '@tensorflow/tfjs';
 import type { Case, Labelled } from '../../shared/cases/case';
 import type { RiskNetwork } from '../../shared/cases/network';
 import type { Parameters } from '../../shared/model/safetensors';
@@ -6,6 +6,7 @@ import type { Random } from '../../shared/random';
 import { chunked, fit } from '../../shared/tensorflow/fit';
 import { type Dropout, NO_DROPOUT, type Weights } from '../../shared/tensorflow/layers';
 import { labelLoss } from '../../shared/tensorflow/loss';
+import { valuesOf } from '../../shared/tensorflow/ops';
 
 /** A comparison model with one output. */
 export interface Design {
@@ -33,6 +34,6 @@ export function plainNetwork({ epochs, parameters, logits }: Design): RiskNetwor
         },
         trainer,
       ),
-    logits: (cases, { weights }) => tf.tidy(() => logits(cases, weights, NO_DROPOUT).dataSync<'float32'>()),
+    logits: (cases, { weights }) => valuesOf(() => logits(cases, weights, NO_DROPOUT)),
   };
 }

@@ -78,7 +78,7 @@ function readConfiguration(file: string, names: ReadonlySet<string>): Partial<Re
   const settings = readJsonFile(file, 'configuration');
   if (!isObject(settings)) throw new UserError(`${file}: the configuration must be one JSON object`);
   return Object.fromEntries(
-    Object.entries(settings).map(([name, value]: [string, unknown]) => {
+    Object.entries(settings).map(([name, value]) => {
       if (!names.has(name))
         throw new UserError(`${file}: "${name}" is not a setting; each command's --help lists its own`);
       if (typeof value === 'object' && !Array.isArray(value)) {

@@ -22,6 +22,7 @@ export class Wide {
   private readonly ngramsOf = memoize((key) => bucketsOf(key.slice(1), key[0], BUCKETS));
   /** The variants of a case that explain it share its texts, which may be too long to remember by their words. */
   private readonly byTexts = new WeakMap<string[], Set<number>[]>();
+  private readonly has = new Uint8Array(BUCKETS);
 
   constructor(private readonly inputs: Inputs) {
     this.scoreOf = scorerOf(inputs);
@@ -53,13 +54,14 @@ export class Wide {
   }
 
   logits(each: Case, parameters: Parameters): number[] {
-    let has: Set<number> | undefined;
-    return linearLogits(this.featuresOf(each, parameters.rarity), parameters.weights).map((linear, k) => {
-      const forest = underPrefix(`forest.${k}.`, parameters);
-      return 'roots' in forest
-        ? linear + FOREST_SHARE * (forestLogit((has ??= this.setOf(each)), forest) - linear)
-        : linear;
-    });
+    const linear = linearLogits(this.featuresOf(each, parameters.rarity), parameters.weights);
+    const forests = linear.map((_, k) => underPrefix(`forest.${k}.`, parameters));
+    if (!forests.some((forest) => 'roots' in forest)) return linear;
+    const has = this.has.fill(0);
+    for (const bucket of this.setOf(each)) has[bucket] = 1;
+    return linear.map((logit, k) =>
+      'roots' in forests[k] ? logit + FOREST_SHARE * (forestLogit(has, forests[k]) - logit) : logit,
+    );
   }
 
   private setOf(each: Case): Set<number> {

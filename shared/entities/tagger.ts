@@ -2,7 +2,7 @@ import * as tf from '@tensorflow/tfjs';
 import { z } from 'zod';
 import { memoize } from '../memoize';
 import { dense, type Dropout, NO_DROPOUT, type Weights } from '../tensorflow/layers';
-import { rows } from '../tensorflow/ops';
+import { rows, valuesOf } from '../tensorflow/ops';
 import { bidirectional, LSTM } from '../tensorflow/recurrent';
 import { mapByLength } from '../text/batches';
 import { type Encoder, encoderSchema, type Ids } from '../text/encoder';
@@ -93,12 +93,12 @@ export class Tagger {
   /** A tag for each word of each sentence. */
   tag(sentences: readonly (readonly string[])[], weights: Weights): string[][] {
     const passages = sentences.map((words) => this.passagesOf(words));
-    const transitions = tf.tidy(() => this.transitions(weights).dataSync());
+    const transitions = valuesOf(() => this.transitions(weights));
     const paths = mapByLength(
       passages.flat(),
       ({ ids }) => ids.length,
       (batch) => {
-        const emissions = tf.tidy(() => this.emissions(batch, weights).dataSync());
+        const emissions = valuesOf(() => this.emissions(batch, weights));
         const floats = emissions.length / batch.length;
         return batch.map(({ starts }, row) => bestPath(emissions.subarray(row * floats), transitions, starts.length));
       },

@@ -73,10 +73,11 @@ export function fitForest(samples: readonly Sample[], features: number, trees: n
   };
 }
 
-export function forestLogit(has: ReadonlySet<number>, { roots, nodes: { values: nodes } }: Parameters): number {
+/** `has` holds a 1 at each of the case's features. */
+export function forestLogit(has: Uint8Array, { roots, nodes: { values: nodes } }: Parameters): number {
   let sum = 0;
   for (let node of roots.values) {
-    while (nodes[2 * node] !== LEAF) node = has.has(nodes[2 * node]) ? node + 1 : nodes[2 * node + 1];
+    while (nodes[2 * node] !== LEAF) node = has[nodes[2 * node]] ? node + 1 : nodes[2 * node + 1];
     sum += nodes[2 * node + 1];
   }
   return logit(LEAST_RISK + ((1 - 2 * LEAST_RISK) * sum) / roots.values.length);

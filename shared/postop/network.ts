@@ -19,7 +19,7 @@ import {
   type Weights,
 } from '../tensorflow/layers';
 import { labelLoss } from '../tensorflow/loss';
-import { rows } from '../tensorflow/ops';
+import { rows, valuesOf } from '../tensorflow/ops';
 import type { Encoder } from '../text/encoder';
 import { cartCuts } from './bins';
 import type { PostopRecipe } from './recipe';
@@ -29,6 +29,10 @@ import { type FindEntities, PostopTexts } from './texts';
 const LEAST_STEPS = 24;
 /** Far more than a list of diagnoses has. Each reason costs a pass over it, while other patients wait. */
 const MAX_TEXT_LENGTH = 2000;
+
+/** W: [cases, tokens, tokens] */
+const sharesOf = (x: tf.Tensor, weights: Weights): tf.Tensor =>
+  attention(dense(x, weights, 'query'), dense(x, weights, 'key'));
 
 /** The paper's model: variables, texts and entities become vectors of one width, which self-attention fuses. */
 export class PostopNetwork implements RiskNetwork {
@@ -103,7 +107,7 @@ export class PostopNetwork implements RiskNetwork {
         parameters,
         batches: () => chunked(random.shuffled(cases).map(perturb), batch),
         rate: (name) => recipe.rate * (name === 'vocabulary' ? recipe.vocabularyPace : 1),
-        loss: (weights, some, dropout) => labelLoss(this.forward(some, weights, cuts.values, dropout).logits, some),
+        loss: (weights, some, dropout) => labelLoss(this.forward(some, weights, cuts.values, dropout), some),
       },
       trainer,
     );
@@ -111,7 +115,7 @@ export class PostopNetwork implements RiskNetwork {
   }
 
   logits(cases: readonly Case[], { weights, parameters }: Member): Float32Array {
-    return tf.tidy(() => this.forward(cases, weights, parameters.cuts.values).logits.dataSync<'float32'>());
+    return valuesOf(() => this.forward(cases, weights, parameters.cuts.values));
   }
 
   mentionsOf(each: Case): Mention[] {
@@ -138,11 +142,11 @@ export class PostopNetwork implements RiskNetwork {
       ...texts.slice(0, this.coarse).map(({ type }, at) => (each.texts[at] === '' ? undefined : type)),
       ...Array.from({ length: this.fine }, (_, at) => entities.at(at)?.text),
     ];
-    const all = tf.tidy(() => {
-      const maps = members.map(
-        ({ weights, parameters }) => this.forward([each], weights, parameters.cuts.values).shares,
+    const all = valuesOf(() => {
+      const maps = members.map(({ weights, parameters }) =>
+        sharesOf(this.tokens([each], weights, parameters.cuts.values), weights),
       );
-      return tf.mean(tf.concat(maps), 0).dataSync();
+      return tf.mean(tf.concat(maps), 0);
     });
     const kept = [...labels.keys()].filter((at) => labels[at] !== undefined);
     return {
@@ -159,12 +163,13 @@ export class PostopNetwork implements RiskNetwork {
     return [...Array.from({ length: this.coarse }, (_, at) => `coarse.${at}`), ...(this.fine > 0 ? ['fine'] : [])];
   }
 
-  private forward(
+  /** X: [cases, tokens, width] */
+  private tokens(
     cases: readonly Case[],
     weights: Weights,
     cuts: Float32Array,
     dropout: Dropout = NO_DROPOUT,
-  ): { logits: tf.Tensor; shares: tf.Tensor } {
+  ): tf.Tensor {
     const { recipe, inputs, firstTokens } = this;
     const tokenOf = (value: number | null, at: number): number => {
       if (value === null || !isNumeric(inputs.variables[at])) return firstTokens[at] + 1 + (value ?? -1);
@@ -191,12 +196,20 @@ export class PostopNetwork implements RiskNetwork {
         ? project(name, 1, (each) => [each.texts[at]])
         : project(name, this.fine, (each) => this.entitiesOf(each).map(({ text }) => text)),
     );
-    const x = tf.add(tf.concat([...table, ...texts], 1), weights.places); // [cases, tokens, width]
-    const shares = attention(dense(x, weights, 'query'), dense(x, weights, 'key')); // [cases, tokens, tokens]
-    const fused = layerNorm(tf.add(x, tf.matMul(shares, dense(x, weights, 'value'))), weights, 'norm');
+    return tf.add(tf.concat([...table, ...texts], 1), weights.places);
+  }
+
+  private forward(
+    cases: readonly Case[],
+    weights: Weights,
+    cuts: Float32Array,
+    dropout: Dropout = NO_DROPOUT,
+  ): tf.Tensor {
+    const x = this.tokens(cases, weights, cuts, dropout);
+    const fused = layerNorm(tf.add(x, tf.matMul(sharesOf(x, weights), dense(x, weights, 'value'))), weights, 'norm');
     // Less what each token is whatever its value, which dropout would otherwise turn into noise.
     const centred = tf.reshape(tf.sub(fused, layerNorm(weights.places, weights, 'norm')), [cases.length, -1]);
-    const hidden = tf.relu(dense(dropout(centred, recipe.dropout), weights, 'hidden'));
-    return { logits: dense(hidden, weights, 'output'), shares };
+    const hidden = tf.relu(dense(dropout(centred, this.recipe.dropout), weights, 'hidden'));
+    return dense(hidden, weights, 'output');
   }
 }

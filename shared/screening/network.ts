@@ -6,6 +6,7 @@ import type { Parameters } from '../model/safetensors';
 import { chunked, fit, type Fitting, type Trainer } from '../tensorflow/fit';
 import { dense, type Dropout, meanPool, newDense, NO_DROPOUT, type Weights, weightsOf } from '../tensorflow/layers';
 import { labelLoss } from '../tensorflow/loss';
+import { valuesOf } from '../tensorflow/ops';
 import { byLength, mapByLength } from '../text/batches';
 import { type Encoder, type Ids, isEncoderWeight } from '../text/encoder';
 import { Autoencoder } from './autoencoder';
@@ -103,7 +104,7 @@ export class ScreeningNetwork implements RiskNetwork {
 
   logits(cases: readonly Case[], { weights }: Member): Float32Array {
     const vectors = this.vectorsOf(cases, weights);
-    return tf.tidy(() => this.fuse(cases, vectors, weights, NO_DROPOUT).dataSync<'float32'>());
+    return valuesOf(() => this.fuse(cases, vectors, weights, NO_DROPOUT));
   }
 
   mentionsOf(each: Case): Mention[] {

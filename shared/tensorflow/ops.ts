@@ -5,6 +5,14 @@ export function floatsOf(tensor: tf.Tensor): Floats {
   return { shape: tensor.shape, values: tensor.dataSync<'float32'>() };
 }
 
+/** Computes a tensor's numbers, and frees every tensor on the way. Were they returned from `tidy`, it would walk each. */
+export function valuesOf(compute: () => tf.Tensor): Float32Array {
+  const tensor = tf.tidy(compute);
+  const values = tensor.dataSync<'float32'>();
+  tensor.dispose();
+  return values;
+}
+
 interface Differentiable {
   value: tf.Tensor;
   /** Tensors that `gradients` needs. All others are gone by the time that it runs. */

@@ -4,6 +4,7 @@ import { UserError } from '../errors';
 import type { Parameters } from '../model/safetensors';
 import { startBackend } from '../tensorflow/backend';
 import { type Dropout, NO_DROPOUT, type Padded, type Weights, weightsOf } from '../tensorflow/layers';
+import { valuesOf } from '../tensorflow/ops';
 import { mapByLength } from './batches';
 import { Checkpoint } from './checkpoint';
 import { type Fetching, findEncoder } from './hub';
@@ -133,14 +134,9 @@ export class Encoder {
   }
 
   private runFrozen(texts: readonly Ids[]): Float32Array[] {
-    const values = tf.tidy(() => {
+    const values = valuesOf(() => {
       const embedded = embed(texts, this.checkpoint, this.frozen);
-      return this.through(
-        embedded,
-        this.layers(0, this.setting.frozen),
-        this.frozen,
-        NO_DROPOUT,
-      ).states.dataSync<'float32'>();
+      return this.through(embedded, this.layers(0, this.setting.frozen), this.frozen, NO_DROPOUT).states;
     });
     const floats = values.length / texts.length;
     return texts.map(({ length }, text) => values.slice(text * floats, text * floats + length * this.width));

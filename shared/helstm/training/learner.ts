@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs';
 import type { Floats } from '../../model/safetensors';
 import { AdamW } from '../../tensorflow/adamw';
-import { floatsOf } from '../../tensorflow/ops';
+import { floatsOf, valuesOf } from '../../tensorflow/ops';
 import { fusedRecurrence } from '../network/fused';
 import type { Network } from '../network/network';
 import type { Recurrence } from '../network/recurrence';
@@ -49,15 +49,15 @@ export class Learner {
   /** The risks' logits, [queries, 4]. */
   predict(batch: Batch): Float32Array {
     const { network } = this;
-    return tf.tidy(() => {
+    return valuesOf(() => {
       const { joint } = network.readOut(this.serving(network.filter(), batch.sequences), ...tensorsOf(batch));
-      return tf.slice(joint, [0, 0], [-1, FIRST_FORECAST]).dataSync<'float32'>();
+      return tf.slice(joint, [0, 0], [-1, FIRST_FORECAST]);
     });
   }
 
   /** The loss on the risks as they would be served. */
   assess(batch: Batch): number {
-    return tf.tidy(() => riskLoss(tf.tensor1d(this.predict(batch)), batch, this.recipe).dataSync()[0]);
+    return valuesOf(() => riskLoss(tf.tensor1d(this.predict(batch)), batch, this.recipe))[0];
   }
 
   /** All that training changes. */

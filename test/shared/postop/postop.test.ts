@@ -42,8 +42,9 @@ test('a forest finds an outcome that needs one of two features and not both', ()
     has: has(a, b),
     label: a ^ b,
   }));
+  const marked = (features) => new Uint8Array(60).map((_, feature) => +features.includes(feature));
   const forest = fitForest(samples, 60, 50, new Random(1));
-  expect(kinds.map(([a, b]) => +(forestLogit(new Set(has(a, b)), forest) > 0))).toEqual(kinds.map(([a, b]) => a ^ b));
+  expect(kinds.map(([a, b]) => +(forestLogit(marked(has(a, b)), forest) > 0))).toEqual(kinds.map(([a, b]) => a ^ b));
 });
 
 test('the linear model finds the log-odds of each group', () => {
