@@ -162,5 +162,5 @@ async function caughtUp(metric: Metric, url: string): Promise<void> {
   await alerts.return(undefined);
   const read = (stage: string): Promise<number> => metric(`vitalgate_records_total{stage="${stage}"`);
   const total = await read('critical-results');
-  for (const stage of ['mortality', ...TEXT_SERVICES]) while ((await read(stage)) < total) await sleep(100);
+  for (const stage of ['helstm', ...TEXT_SERVICES]) while ((await read(stage)) < total) await sleep(100);
 }

@@ -8,7 +8,6 @@ const MB = 1 << 20;
 const TIME = Date.UTC(2024, 0);
 const HEADER = 'patient,time,type,value\n';
 const ROW = `a,${iso(TIME)},heart-rate,80\n`;
-const RESOURCE = JSON.stringify(observations(series('a', 1, TIME), 0)[0]);
 
 function* repeated(part: (index: number) => string, count: number): Generator<string> {
   for (let first = 0; first < count; first += 1000)
@@ -20,13 +19,18 @@ const rowsOfOnePatient = (count: number): Iterable<string>[] => [
   [HEADER],
   repeated((index) => `a,${iso(TIME + 1000 * index)},heart-rate,80\n`, count),
 ];
+const newestFirst = (count: number): Iterable<string>[] => [
+  ['patient,time,type,value,recorded\n'],
+  repeated((index) => `a,${iso(TIME - 1000 * index)},heart-rate,80,${iso(TIME)}\n`, count),
+];
 const attachment = (megabytes: number): Iterable<string>[] => [
   [oru(series('a', 1, TIME), 0), '\rOBX|2|ED|scan||^application^pdf^Base64^'],
   filler(megabytes),
 ];
+const resource = (index: number): string => JSON.stringify(observations(series('a', 1, TIME - 1000 * index), index)[0]);
 const bundle = (entries: number): Iterable<string>[] => [
   ['{"resourceType":"Bundle","entry":[\n'],
-  repeated((index) => `${index > 0 ? ',' : ''}{"resource":${RESOURCE.replace('"0-0"', `"${index}"`)}}`, entries),
+  repeated((index) => `${index > 0 ? ',' : ''}{"resource":${resource(index)}}`, entries),
   [']}'],
 ];
 const hours = (count: number): Iterable<string>[] => [['HR|ICULOS\n'], repeated(() => '80|1\n', count)];
@@ -34,6 +38,7 @@ const hours = (count: number): Iterable<string>[] => [['HR|ICULOS\n'], repeated(
 const CASES: [what: string, name: string, parts: () => Iterable<string>[]][] = [
   ['3 million events of one patient', 'a.csv', () => rowsOfOnePatient(3e6)],
   ['4 million', 'a.csv', () => rowsOfOnePatient(4e6)],
+  ['A million that became known together, the newest first', 'a.csv', () => newestFirst(1e6)],
   ['A row of 1 MB', 'a.csv', () => [[HEADER, ROW, `a,${iso(TIME)},remark,`], filler(1)]],
   ['A row of 500 MB', 'a.csv', () => [[HEADER, ROW], filler(500)]],
   [

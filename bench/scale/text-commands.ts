@@ -4,7 +4,7 @@ import { command, withFolder } from '../command';
 import { Sheet } from './sheet';
 import { casesOf, TEXT_MODELS, train, writeCases } from './texts';
 
-const SIZES = [1, 200, 2000];
+const SIZES = [1, 100, 1000];
 
 /** `train` and `predict` for each text model, on MiniLM. */
 export async function run(): Promise<void> {

@@ -1,4 +1,5 @@
 // The thread that runs some of `serve`'s stages, with connections of its own. stage-thread.ts starts it.
+import { getPriority, setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Logger } from 'pino';
@@ -80,6 +81,8 @@ async function work(job: ThreadJob): Promise<void> {
 
   const log = createLogger(options.logLevel);
   const [first] = names;
+  // Where the cores are all busy, an encoder must give way. Only on Linux is the priority a thread's own.
+  if (isTextService(first) && process.platform === 'linux') setPriority(Math.min(getPriority() + 10, 19));
   loaded = isTextService(first)
     ? await loadTextService(first, options, retryingSource(job, log, stopping.signal))
     : { stages: createStages(options, names) };

@@ -157,7 +157,9 @@ function copyEvents(from: Uint32Array, starts: Uint32Array, into: Uint32Array): 
   }
 }
 
+/** In time order, as each event of an export that lists the newest first would move all the others along. */
 function split({ patient, known, events }: ClinicalMessage): ClinicalMessage[] {
+  if (events.length > MAX_EVENTS_PER_MESSAGE) events.sort((a, b) => a.time - b.time);
   return Array.from({ length: Math.ceil(events.length / MAX_EVENTS_PER_MESSAGE) }, (_, part) => ({
     patient,
     known,
