@@ -80,24 +80,27 @@ export function* decide(danger: Direction | 'unreadable', situation: Situation, 
   const owed = results.filter(
     (result) => result.time > listedFrom && findingOf(result, limits) === danger && !told.has(keyOf(reasonOf(result))),
   );
-  const newest = owed.at(-1);
-  if (newest) {
-    const open = mine().find(isOpen);
-    const reasons = new Map([...(open ? stands(open) : []), ...owed.map(reasonOf)].map((each) => [keyOf(each), each]));
+  const open = mine().find(isOpen);
+  const standing = open ? stands(open) : [];
+  // An alert must not go on quoting a result that was taken back.
+  const misquotes = open && standing[0] !== open.reasons[0] && !standing.every(isOver);
+  if (owed.length > 0 || misquotes) {
+    const all = new Map([...owed.map(reasonOf).reverse(), ...standing].map((each) => [keyOf(each), each]));
+    const reasons = [...all.values()].sort((a, b) => b.time - a.time);
+    const [newest] = reasons;
     const draft: Draft = {
       patient,
       known,
-      ...situation.placeOf(newest.stay),
+      ...situation.placeOf(owed.length > 0 ? owed[owed.length - 1].stay : (open?.stay ?? null)),
       kind: 'potassium',
       severity: direction === null ? 'warning' : 'critical',
       basis: 'measured',
       direction,
       time: newest.time,
       risk: null,
-      summary: `${quote(reasonOf(newest))}${direction === null ? '' : `, which is critically ${direction}`}.`,
+      summary: `${quote(newest)}${direction === null ? '' : `, which is critically ${direction}`}.`,
       model: 'critical-limits',
-      reasons: [...reasons.values()]
-        .sort((a, b) => b.time - a.time)
+      reasons: reasons
         .slice(0, MOST_REASONS)
         .map((reason, rank) => (rank < MOST_QUOTES ? reason : { ...reason, text: null })),
     };

@@ -99,6 +99,7 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
       if (standIn) this.supersede(standIn, event, known);
     }
     for (const event of events) {
+      if (event.type === UNREADABLE_POTASSIUM && this.isResent(event)) continue;
       if (isResult(event.type)) this.undecided = this.chart.add(event, known) < Infinity || this.undecided;
       else if (MOVEMENTS.has(event.type)) this.chart.add(event, known);
     }
@@ -129,6 +130,14 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
       if (typeof entry !== 'string' && entry.type === UNREADABLE_POTASSIUM) standIns.set(entry.id ?? entry.time, entry);
     }
     return standIns;
+  }
+
+  /** A stand-in for a result with no time is dated by its arrival, which differs each time that it is sent. */
+  private isResent(standIn: ClinicalEvent): boolean {
+    const { id, status, issued, value } = standIn;
+    const isTwin = (other: ClinicalEvent): boolean =>
+      other.status === status && other.issued === issued && other.value.text === value.text;
+    return id !== null && status !== 'withdrawn' && this.chart.versionsOf(standIn).some(isTwin);
   }
 
   /** A new version of a result that could not be read, or the same one sent again and read, takes the place of its stand-in. */

@@ -82,8 +82,10 @@ export class Notifier {
   private send(type: Notification['type'], { alert, delayed }: Tracked, entry: Entry, now: number): void {
     const page = isOpen(alert);
     const id = digest(JSON.stringify([alert.id, alert.revision, type === 'alert.reminder' && now]));
+    // The patient may have moved since the alert, or only be visiting another unit.
+    const units = [placeOf(entry).unit, alert.unit].filter((unit) => unit !== null);
     for (const webhook of this.webhooks) {
-      if (page && !webhook.wants(alert, placeOf(entry).unit ?? alert.unit)) continue;
+      if (page && !webhook.wants(alert, units)) continue;
       webhook.add(id, { type, timestamp: new Date(now).toISOString(), page, delayed: page && delayed, alert });
     }
   }

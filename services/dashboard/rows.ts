@@ -7,10 +7,13 @@ import { type Entry, isOver, stateOf, type StayEntry, type Tracked } from './war
 /** Whoever acted on an alert must be able to see that it was taken back. */
 const RETRACTION_SHOWN_MS = HOUR_MS;
 
-/** The stay that the board shows: one that is scored, else the one with the newest data. */
-function mainStay({ stays }: Entry): StayEntry | undefined {
-  const scored = ({ score }: StayEntry): number => Number(score.status === 'scored');
-  return stays.toSorted((a, b) => scored(b) - scored(a) || b.score.time - a.score.time).at(0);
+/** The stay that the board shows: one that is scored, else one that has an alert, else the one with the newest data. */
+function mainStay({ stays, alerts }: Entry): StayEntry | undefined {
+  const rank = ({ score }: StayEntry): number =>
+    score.status === 'scored'
+      ? 2
+      : Number(!isOver(score) && alerts.some(({ alert }) => isOpen(alert) && alert.stay === score.stay));
+  return stays.toSorted((a, b) => rank(b) - rank(a) || b.score.time - a.score.time).at(0);
 }
 
 /** Where the patient lies now. After a stay its unit still answers for an alert, but its bed is someone else's. */

@@ -44,9 +44,11 @@ export class Webhook {
   }
 
   /** An alert whose patient has no known unit goes to every webhook, or it might go to none. */
-  wants({ severity }: Alert, unit: string | null): boolean {
+  wants({ severity }: Alert, places: string[]): boolean {
     const { units, severity: least } = this.settings;
-    return (least === 'warning' || severity === least) && (unit === null || !units || units.includes(unit));
+    const isOwn = (place: string): boolean =>
+      !units || units.some((unit) => unit.toLowerCase() === place.toLowerCase());
+    return (least === 'warning' || severity === least) && (places.length === 0 || places.some(isOwn));
   }
 
   add(id: string, notification: Notification): void {

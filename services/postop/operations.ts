@@ -2,7 +2,7 @@ import type { ClinicalEvent } from '../../schemas/records';
 import type { Subject } from '../../shared/cases/assess';
 import { type CaseRecord, LOOKBACK_MS, textOf } from '../../shared/cases/record';
 import { clinicalEvent } from '../../shared/events/event';
-import { AFTERMATH_MS, DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED } from '../../shared/events/narrative';
+import { DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED, RECOVERY_MS } from '../../shared/events/narrative';
 import { compareValues } from '../../shared/stays/versions';
 import { wordsOf } from '../../shared/text/words';
 import { DAY_MS, HOUR_MS } from '../../shared/time';
@@ -13,11 +13,13 @@ const MOST_LOOKED_AT = 100;
 const MOST_ASSESSED = 10;
 /** An operation that begins this close to a booking's time is that one, whatever it is called. */
 const SAME_SLOT_MS = 4 * HOUR_MS;
+/** Further from it than this, one of the same name may be the other knee. */
+const SAME_NAME_MS = 3 * DAY_MS;
 
 interface Operation {
   event: ClinicalEvent;
   words: Set<string>;
-  /** When it began, or is planned to. Undefined for a booking with no date. */
+  /** When it began, or is planned to. Undefined for a booking that waits for a date. */
   start: number | undefined;
 }
 
@@ -32,12 +34,12 @@ function operationsOf(record: CaseRecord, type: string): Operation[] {
     }));
 }
 
-/** An emergency is booked as it starts, or just after. An update of the booking does not move its start. */
+/** A booking with no date is for the next operation. An emergency is booked as it starts, or just after. */
 function plannedStart(booking: ClinicalEvent, record: CaseRecord): number | undefined {
   const written = booking.value.category ?? '';
   const planned = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(written) ? Date.parse(written) : NaN;
-  if (Number.isNaN(planned)) return undefined;
   const [first] = record.statementsOf(booking);
+  if (Number.isNaN(planned)) return record.events(OPERATION_BEGAN).find(({ time }) => time >= first.time)?.time;
   return first.time > planned && first.time < planned + DAY_MS ? first.time : planned;
 }
 
@@ -48,14 +50,14 @@ function fulfils(began: Operation, booking: Operation): boolean {
   const apart = Math.abs((booking.start ?? Infinity) - time);
   const [fewer, more] = [began.words, booking.words].sort((a, b) => a.size - b.size);
   const isNamedAlike = fewer.size > 0 && [...fewer].every((word) => more.has(word));
-  return apart < SAME_SLOT_MS || (isNamedAlike && (time >= booking.event.time || apart < DAY_MS));
+  return apart < SAME_SLOT_MS || (isNamedAlike && apart < SAME_NAME_MS);
 }
 
 function isOpen({ event, start }: Operation, record: CaseRecord): boolean {
   if (start === undefined) return record.now <= event.time + LOOKBACK_MS && !record.hasDied;
   // A booking is often made at a clinic's visit, whose end is not the operation's.
   const own = event.type.toLowerCase() === OPERATION_BEGAN ? event.stay : null;
-  return record.now <= start + AFTERMATH_MS && !record.hasLeft(own ?? record.visitAt(start), start);
+  return record.now <= start + RECOVERY_MS && !record.hasLeft(own, start);
 }
 
 /** The operations that are booked, or began lately, each with the diagnoses that lead up to it. */

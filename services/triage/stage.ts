@@ -31,7 +31,7 @@ function presentingDiagnoses(record: CaseRecord): ClinicalEvent[] {
     return !hasStayed && !record.isOver(diagnosis);
   };
   const last = stated.slice(-MOST_LOOKED_AT).findLast(isPresenting);
-  return stated.filter(({ time, stay }) => time === last?.time && stay === last.stay).slice(0, MOST_DIAGNOSES);
+  return stated.filter(({ time, stay }) => time === last?.time && stay === last.stay);
 }
 
 /** Turns a presenting diagnosis into a referral. */
@@ -44,7 +44,7 @@ export function triageStage(model: TriageModel): Stage<'clinical-events', 'refer
     questionOf(record) {
       const diagnoses = presentingDiagnoses(record);
       if (diagnoses.length === 0) return undefined;
-      const text = [...new Set(diagnoses.map(textOf))].join('; ');
+      const text = [...new Set(diagnoses.map(textOf))].slice(0, MOST_DIAGNOSES).join('; ');
       const visit = diagnoses[0].stay;
       return { inputs: [text, visit], visit, answer: () => ({ text, ...model.route([text])[0] }) };
     },

@@ -12,6 +12,7 @@ import type { SheetRow } from './sheet';
 import { Wide } from './wide';
 
 const BATCH_CASES = 128;
+const CACHED_CHARACTERS = 16_000;
 const MOST_REASONS = 5;
 
 const outcomeSchema = z.object({
@@ -56,6 +57,21 @@ export function logitsOf(network: RiskNetwork, member: Member, cases: readonly C
   });
 }
 
+/** Runs of cases whose texts the encoder can remember until every member has read them. */
+function* withinCache(cases: readonly Case[]): Generator<Case[]> {
+  let [run, texts, characters] = [[] as Case[], new Set<string>(), 0];
+  for (const each of cases) {
+    if (characters > CACHED_CHARACTERS) {
+      yield run;
+      [run, texts, characters] = [[], new Set(), 0];
+    }
+    run.push(each);
+    for (const text of each.texts) characters += texts.has(text) ? 0 : text.length;
+    for (const text of each.texts) texts.add(text);
+  }
+  if (run.length > 0) yield run;
+}
+
 /** A trained postoperative or screening model: the networks of its folds, and the wide model beside them. */
 export class RiskModel {
   readonly id: string;
@@ -81,6 +97,10 @@ export class RiskModel {
 
   /** For each case, the risk of each outcome. */
   risks(cases: readonly Case[]): number[][] {
+    return [...withinCache(cases)].flatMap((some) => this.risksOf(some));
+  }
+
+  private risksOf(cases: readonly Case[]): number[][] {
     const { network, members } = this;
     network.prepare(cases);
     const byMember = members.map((member) => logitsOf(network, member, cases));

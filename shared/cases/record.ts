@@ -13,7 +13,8 @@ export const LOOKBACK_MS = 90 * DAY_MS;
 const KEPT_MS = 400 * DAY_MS;
 const LIFELONG: ReadonlySet<string> = new Set([BIRTH, SEX, DEATH]);
 
-const MOST_OPEN_VISITS = 100;
+/** Bounds the work of one message. */
+const MOST_VISITS = 50;
 
 export const BMI = 'bmi';
 
@@ -67,12 +68,13 @@ export class CaseRecord {
   }
 
   get movements(): ClinicalEvent[] {
-    return [...MOVEMENTS].flatMap((type) => this.events(type)).sort((a, b) => a.time - b.time);
+    return [...MOVEMENTS].flatMap((type) => this.events(type));
   }
 
   /** Each time that a standing event's value was stated, the first one first. Feeds say it all again with each update. */
   statementsOf(event: ClinicalEvent): ClinicalEvent[] {
-    return (this.charts.get(event.type.toLowerCase())?.versionsOf(event) ?? [event])
+    const versions = this.charts.get(event.type.toLowerCase())?.versionsOf(event) ?? [];
+    return (versions.length > 0 ? versions : [event])
       .filter(({ status, value }) => status !== 'withdrawn' && compareValues(value, event.value) === 0)
       .sort((a, b) => a.time - b.time || compare(a.stay, b.stay));
   }
@@ -81,9 +83,11 @@ export class CaseRecord {
     return this.events(DEATH).length > 0;
   }
 
-  /** Whether the patient has died, or has been discharged from `visit` since `time`. */
+  /** Whether the patient has died, or has been discharged since `time`: from `visit` or, with none, from hospital. */
   hasLeft(visit: string | null, time: number): boolean {
-    return this.hasDied || this.lastDischarge(visit) >= time;
+    const ends = (discharge: ClinicalEvent): boolean =>
+      discharge.time >= time && (visit === null ? !this.isSideTrip(discharge) : isOf(visit, discharge));
+    return this.hasDied || this.events(DISCHARGE).slice(-MOST_VISITS).some(ends);
   }
 
   /** As `hasLeft`, for a note or a diagnosis, which may be written up after its visit has ended. */
@@ -92,18 +96,14 @@ export class CaseRecord {
     return this.hasLeft(stay, Math.min(time, admission?.time ?? Infinity));
   }
 
-  /** The visit that began last of those that were under way at `time`. Null where none is known. */
-  visitAt(time: number): string | null {
-    const endedBefore = ({ stay, time: since }: ClinicalEvent): boolean =>
-      this.events(DISCHARGE).some((event) => event.time >= since && event.time < time && isOf(stay, event));
-    const recent = this.events(ADMISSION)
-      .filter((event) => event.time <= time)
-      .slice(-MOST_OPEN_VISITS);
-    return recent.findLast((admission) => !endedBefore(admission))?.stay ?? null;
-  }
-
-  private lastDischarge(visit: string | null): number {
-    return this.events(DISCHARGE).findLast((event) => isOf(visit, event))?.time ?? -Infinity;
+  /** Whether a discharge ends a brief visit, as to radiology, within an earlier one that goes on. */
+  private isSideTrip({ stay, time }: ClinicalEvent): boolean {
+    const [admissions, discharges] = [ADMISSION, DISCHARGE].map((type) => this.events(type).slice(-MOST_VISITS));
+    const began = admissions.findLast((event) => event.stay === stay && event.time <= time)?.time ?? time;
+    const goesOn = (other: ClinicalEvent): boolean =>
+      other.time < began &&
+      !discharges.some((event) => isOf(other.stay, event) && event.time >= other.time && event.time <= time);
+    return stay !== null && time - began < DAY_MS && admissions.some(goesOn);
   }
 
   /** The newest value of a type at `time`. An age follows from a date of birth, and a BMI from height and weight. */

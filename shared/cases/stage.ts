@@ -115,7 +115,7 @@ class ReviewedPatient<Output extends Header> implements PatientState<ClinicalMes
     this.lastKnown = Math.max(this.lastKnown, known);
     let hasChanged = false;
     for (const event of events) {
-      record.now = Math.max(record.now, event.time, event.issued ?? event.time);
+      record.now = Math.max(record.now, event.time, Math.min(event.issued ?? event.time, known));
       const type = this.keptAs(event.type);
       if (type === null || (NARRATIVE_TYPES.has(type) && !mayHoldWords(event))) continue;
       hasChanged = record.add(type, event, known, withdrawn) || hasChanged;

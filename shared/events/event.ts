@@ -1,4 +1,4 @@
-import type { ClinicalEvent, Value } from '../../schemas/records';
+import type { ClinicalEvent, EventStatus, Value } from '../../schemas/records';
 
 /** Event types that shape a stay or an alert, and are never model inputs. */
 export const ADMISSION = 'admission';
@@ -58,3 +58,5 @@ export function clinicalEvent(
     issued: details.issued ?? null,
   };
 }
+
+export const STATUSES: readonly EventStatus[] = ['final', 'preliminary', 'corrected', 'withdrawn'];

@@ -5,7 +5,7 @@ import { DAY_MS } from '../time';
 export const OPERATION_BOOKED = 'operation-booked';
 export const OPERATION_BEGAN = 'operation-began';
 /** An operation's risks hold for this long after its start, unless the patient leaves sooner. */
-export const AFTERMATH_MS = 7 * DAY_MS;
+export const RECOVERY_MS = 7 * DAY_MS;
 /** A presenting or working diagnosis, in words. */
 export const DIAGNOSIS = 'diagnosis';
 export const ADMISSION_NOTE = 'admission-note';

@@ -26,6 +26,10 @@ const OTHER_SPECIMEN =
   /\b(ur|urc|urt|urns|urine|122575003|78014005|csf|stl|stool|fa?eces|flu|fluid|diaf|dialysate|plr|pleural|prt|peritoneal|asci\w+|swt|sweat|sal|saliva|gast|gastric|vitreous|bile|effluent|\w*filtrate|drain|drainage|synovial|pericardial|amniotic)\b/i;
 /** Narrower, as "Fluids and electrolytes" and "Peritoneal dialysis panel" are tests of blood. */
 const OTHER_IN_NAME = /\b(ur|urine|urinary|urinalysis|csf|stool|fa?eces|fa?ecal|body fluid|dialysate)\b/i;
+/** As in the panel "Na, K, Ur, Cr". */
+const UREA = /\bur(?= ?[,/+&] ?cr)/i;
+/** What else laboratories shorten to K. */
+const OTHER_K = /keton|vitamin|kappa|kell/i;
 
 /** The event type of an observation. `doubt` says why its codes and its specimen cannot both be right. */
 export function observationType(
@@ -51,13 +55,18 @@ export function observationType(
   }
 
   const own = codings.find(({ code }) => code !== '')?.code ?? codings[0].label;
-  const names = [...codings.map(({ label }) => label), material.specimens.length === 0 ? material.order : ''];
+  const names = [
+    ...codings.map(({ label }) => label),
+    material.specimens.length === 0 ? material.order.replace(UREA, '') : '',
+  ];
   const fluid = specimen ?? names.map((name) => nameOfOther(name, OTHER_IN_NAME)).find(Boolean);
   // A critical potassium must not wait for a site to map its code. Nothing else is taken on its name alone.
   const term = termOf(own);
   if (term === null && codings.some(namesPotassium)) {
     return { type: inFluid(POTASSIUM, POTASSIUM, fluid) };
   }
+  if (term?.name === POTASSIUM && codings.some(({ label }) => OTHER_K.test(label)))
+    return { type: `observation/${own}` };
   // A wound's "discharge" and a pain's "location" move no patient.
   if (term?.kind === 'marker' || own === BIRTH) return { type: `observation/${own}` };
   return { type: inFluid(own, term?.name, fluid) };

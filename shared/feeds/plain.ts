@@ -1,6 +1,5 @@
-import type { EventStatus } from '../../schemas/records';
 import { quoted } from '../events/check-value';
-import { clinicalEvent } from '../events/event';
+import { clinicalEvent, STATUSES } from '../events/event';
 import { termOf } from '../terminology/lookup';
 import { ISO_8601, readTime } from './clock';
 import { isObject, type Json, object, parseJson, text } from './json';
@@ -9,7 +8,6 @@ import type { FeedSettings } from './settings';
 import { writtenValue } from './written-value';
 
 const MEMBERS = ['patient', 'time', 'type', 'value', 'unit', 'stay', 'id', 'status', 'recorded', 'text'];
-const STATUSES: readonly EventStatus[] = ['final', 'preliminary', 'corrected', 'withdrawn'];
 
 /** Reads one row of the plain event table as a JSON object, or a list of them. Returns a text where it is neither. */
 export function readPlainEvents(source: string, settings: FeedSettings, received: number): Reading | string {

@@ -1,11 +1,11 @@
 import type { EventStatus, Value } from '../../schemas/records';
 import { ADMISSION, clinicalEvent, DEATH, DISCHARGE, LOCATION } from '../events/event';
 import { type Json, object, objects, text } from '../feeds/json';
+import { meansDeath } from '../feeds/kinds';
 import type { Context } from './context';
-import { codeOf, instantOf } from './elements';
+import { codeOf, instantOf, optionalInstant } from './elements';
 import { localReference, type Resolve } from './entries';
 
-const DIED = /^(exp|expired|died|dead|deceased|20)$/i;
 /** Where a patient is, going by the class of an encounter that lists no location. */
 const PLACES = new Map([
   ['EMER', 'emergency'],
@@ -13,6 +13,8 @@ const PLACES = new Map([
   ['HH', 'home'],
   ['VR', 'virtual'],
 ]);
+
+const MOST_RETURNS = 100;
 
 /** An Encounter is a stay. One that is `partOf` another, such as its time in intensive care, adds only its places. */
 export function readEncounter(context: Context): void {
@@ -56,7 +58,7 @@ export function readEncounter(context: Context): void {
 
     if (status === 'finished') {
       add(DISCHARGE, {}, ['period.end', end], own);
-      const died = DIED.test(codeOf(object(resource.hospitalization).dischargeDisposition));
+      const died = meansDeath(codeOf(object(resource.hospitalization).dischargeDisposition));
       if (died) add(DEATH, {}, ['period.end', end], own);
     } else if (cancelled || (updated !== undefined && reading.received !== null)) {
       // Only its date shows that this version came after one that was finished, and so takes the discharge back.
@@ -67,6 +69,17 @@ export function readEncounter(context: Context): void {
     const id = moment === began ? own : `${own}|${instantOf(moment[1], clock)}`;
     add(LOCATION, { category: unit, text: bed }, moment, id);
   }
+  // Back from radiology or the theatre, the patient is in the place that was kept for them.
+  for (const visited of places.slice(-MOST_RETURNS)) {
+    const back = optionalInstant(visited.end?.[1], clock);
+    if (back === undefined || !visited.end) continue;
+    const holds = ({ moment, end: until }: Place): boolean =>
+      (optionalInstant(moment[1], clock) ?? Infinity) <= back &&
+      (optionalInstant(until?.[1], clock) ?? Infinity) > back;
+    const kept = places.findLast(holds);
+    if (kept && optionalInstant(kept.moment[1], clock) !== back && (optionalInstant(end, clock) ?? Infinity) > back)
+      add(LOCATION, { category: kept.unit, text: kept.bed }, visited.end, `${own}|${back}`);
+  }
   reading.skip('a part of another encounter, with no location');
 }
 
@@ -76,6 +89,7 @@ interface Place {
   unit: string;
   bed: string | null;
   moment: Moment;
+  end?: Moment;
 }
 
 function nameOf(encounter: Json, url: string): string {
@@ -90,12 +104,13 @@ function placesOf({ resource, resolve }: Context, began: Moment): Place[] {
   const byStart = new Map<string, Place>();
   for (const [index, listed] of objects(resource.location).entries()) {
     if (listed.status === 'planned' || listed.status === 'reserved') continue;
-    const { start } = object(listed.period);
+    const { start, end } = object(listed.period);
     const { name, target } = locationOf(listed.location, resolve);
     if (name === '') continue;
     const moment: Moment = start === undefined ? began : [`location[${index}].period.start`, start];
     const place = byStart.get(text(start)) ?? { unit: '', bed: null, moment };
     byStart.set(text(start), place);
+    if (end !== undefined) place.end = [`location[${index}].period.end`, end];
     if (!isBedOrRoom(listed) && !isBedOrRoom(target)) place.unit = name;
     else {
       place.bed = place.bed === null ? name : `${place.bed} ${name}`;

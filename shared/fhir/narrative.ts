@@ -1,7 +1,7 @@
 // Diagnoses, operations and admission notes: what the text models read.
 import type { Value } from '../../schemas/records';
 import { clinicalEvent } from '../events/event';
-import { ADMISSION_NOTE, AFTERMATH_MS, DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED } from '../events/narrative';
+import { ADMISSION_NOTE, DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED, RECOVERY_MS } from '../events/narrative';
 import { type Json, object, objects, text } from '../feeds/json';
 import { isAdmissionNote, isOperation } from '../feeds/kinds';
 import type { Mappings } from '../terminology/mappings';
@@ -14,6 +14,7 @@ export const NARRATIVE_RESOURCES = ['Appointment', 'ServiceRequest', 'Procedure'
 const MAX_CONCEPTS = 10;
 const UNDONE = /^(entered-in-error|cancelled|noshow|revoked|not-done|superseded|refuted)$/;
 const UNSETTLED = /^(proposed|waitlist|draft)$/;
+const DONE = /^(completed|fulfilled)$/;
 const PAST = /^(resolved|inactive|remission)$/;
 
 const conceptsIn = (...elements: unknown[]): Json[] =>
@@ -108,10 +109,14 @@ function readOperation(context: Context): void {
   const [, start] = timeElement(resource, resource.resourceType === 'Procedure' ? 'performed' : 'occurrence', 'start');
   const isUndone = UNDONE.test(text(resource.status));
   const hasBegun = resource.resourceType === 'Procedure' && resource.status !== 'preparation';
+  if (!hasBegun && reading.received !== null && DONE.test(text(resource.status))) {
+    reading.skip('a booking that has been carried out');
+    return;
+  }
   if (hasBegun) {
     // One that was done long before it was sent, or at an unknown time, is the patient's history.
     const began = optionalInstant(start, clock) ?? -Infinity;
-    if (!isUndone && resource.status !== 'in-progress' && !(began > (reading.received ?? began) - AFTERMATH_MS)) return;
+    if (!isUndone && resource.status !== 'in-progress' && !(began > (reading.received ?? began) - RECOVERY_MS)) return;
     add(context, OPERATION_BEGAN, { text: name }, isUndone ? undefined : start);
   }
   const booked = resource.created ?? resource.authoredOn;

@@ -4,6 +4,7 @@ import { clinicalEvent } from '../events/event';
 import { parseResult } from '../events/result';
 import { type Coding, type Material, observationType } from '../feeds/coding';
 import { addComments } from '../feeds/comments';
+import { refusesResult } from '../feeds/doubts';
 import { isObject, type Json, object, objects, text } from '../feeds/json';
 import { writtenValue } from '../feeds/written-value';
 import { type Term, termOf } from '../terminology/lookup';
@@ -42,6 +43,7 @@ export function readObservation(context: Context): void {
   const id = idOf(context, instant);
   const material = materialOf(context);
   const notes = objects(resource.note, MAX_NOTES).map((note) => text(note.text));
+  const flags = objects(resource.interpretation, MAX_NOTES).map(codeOf);
   const seen = new Map<string, number>();
 
   function add(type: string, value: Value | null, partPath: string, doubt?: string): void {
@@ -74,10 +76,7 @@ export function readObservation(context: Context): void {
       reading.refuseEvent(event, origin, 'status', `${quoted(text(resource.status))} is no status`);
       return;
     }
-    if (doubt !== undefined) {
-      reading.refuseEvent(event, origin, 'type', doubt);
-      return;
-    }
+    if (refusesResult(reading, event, origin, { concept, doubt, flags })) return;
     if (value !== null || id !== null) reading.add(event, origin);
     if (id === null && (said === 'corrected' || value === null)) {
       reading.refuse(patient, `${path}.id`, 'the earlier result still stands: without an id it cannot be found');

@@ -1,11 +1,10 @@
 import type { EventStatus, Value } from '../../schemas/records';
 import { ADMISSION, clinicalEvent, DEATH, DISCHARGE, LOCATION } from '../events/event';
+import { meansDeath } from '../feeds/kinds';
 import type { Context } from './context';
 import type { PatientGroup } from './groups';
+import { NULL_VALUE } from './segment';
 import { type Field, firstTime, timeOf } from './times';
-
-/** Table 0112's "expired", and the words that sites use for it. */
-const DIED = /^(20|4[012]|exp|expired|died|dead|deceased)$/i;
 
 /** One patient's part of an ADT message. */
 class Visit {
@@ -26,9 +25,14 @@ class Visit {
 
   admit(kind: string, status: EventStatus = 'final'): void {
     const times: Field[] = [[this.group.pv1, 44], ...this.occurred];
-    if (this.add(ADMISSION, {}, times, (time) => this.key(time), status)) {
-      this.locate(times, (time) => `${this.key(time)}|${kind}`, status);
-    }
+    if (!this.add(ADMISSION, {}, times, (time) => this.key(time), status)) return;
+    // For one who is admitted from the emergency room, PV1-44 may still be the time at which they came there.
+    const { clock, stay } = this.context;
+    const stated = this.occurred.slice(0, 2);
+    const isLater = stay !== null && (timeOf(clock, ...stated) ?? -Infinity) > (timeOf(clock, times[0]) ?? Infinity);
+    if (kind === 'admitted' && stay !== null && (isLater || status === 'withdrawn'))
+      this.add(ADMISSION, {}, isLater ? stated : times, () => `${stay}|${kind}`, status);
+    this.locate(isLater ? stated : times, (time) => `${this.key(time)}|${kind}`, status);
   }
 
   transfer(status: EventStatus = 'final'): void {
@@ -45,17 +49,19 @@ class Visit {
     const times: Field[] = [[pv1, 45], ...this.occurred];
     if (!this.add(DISCHARGE, {}, times, (time) => this.key(time), status)) return;
     const flagged = pid.get(30).toUpperCase() === 'Y' || pid.get(29) !== '';
-    if (status === 'withdrawn' ? flagged : !flagged && !DIED.test(pv1?.get(36) ?? '')) return;
+    if (status === 'withdrawn' ? flagged : !flagged && !meansDeath(pv1?.get(36) ?? '')) return;
     // A discharge that is sent late carries a death that came after it, which is not this stay's outcome.
     const death = timeOf(this.context.clock, [pid, 29]);
     if (death === undefined) this.add(DEATH, {}, times, () => DEATH, status);
     else this.noteDeath();
   }
 
-  /** An update may be about any visit, so a death joins its stay by its time. */
+  /** An update may be about any visit, so a death joins its stay by its time. One that deletes the time takes it back. */
   noteDeath(): void {
     const field: Field = [this.group.pid, 29];
     if (timeOf(this.context.clock, field) !== undefined) this.add(DEATH, {}, [field], () => DEATH, 'final', null);
+    else if (this.group.pid.raw(29) === NULL_VALUE && this.group.pid.get(30).toUpperCase() === 'N')
+      this.add(DEATH, {}, this.recorded, () => DEATH, 'withdrawn', null);
   }
 
   /** Tells this visit's movements from those of others. */

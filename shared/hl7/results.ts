@@ -1,14 +1,16 @@
 import type { EventStatus } from '../../schemas/records';
 import { quoted } from '../events/check-value';
 import { clinicalEvent } from '../events/event';
+import type { Clock } from '../feeds/clock';
 import { type Coding, type Material, observationType } from '../feeds/coding';
 import { addComments } from '../feeds/comments';
+import { refusesResult } from '../feeds/doubts';
 import { termOf } from '../terminology/lookup';
 import type { Context } from './context';
 import { deviceConcept } from './device-codes';
 import type { Order, Result } from './groups';
 import type { Segment } from './segment';
-import { type Field, firstTime, timeOf } from './times';
+import { type Field, firstTime, type Timed, timeOf } from './times';
 import { valueOf } from './value';
 
 /** Table 0085. A placeholder such as "pending" is preliminary, or it would outrank the preliminary number that follows. */
@@ -39,6 +41,8 @@ interface OrderFacts {
   material: Material;
   /** The time at which the specimen was taken, where the order shows that there is one. */
   collected?: number;
+  /** Where that time stands, and from when on an OBX-14 can only be the time of analysis. */
+  sampled?: { field: Field; analysedFrom: number };
   /** Where a result without a time of its own finds one. */
   times: Field[];
   issued: number | null;
@@ -68,6 +72,7 @@ function factsOf({ orc, obr, specimens, notes }: Order, { clock, sent, evn }: Co
     // Each result tests every specimen's name, so an order cannot be allowed thousands.
     material: { specimens: described.filter(Boolean).slice(0, 10), order: obr?.get(4, 2) ?? '' },
     collected: hasSpecimen && specimens.length <= 1 ? timeOf(clock, ...drawn) : undefined,
+    sampled: samplingOf(obr, specimens, clock),
     times: [...drawn, [evn, 6], [evn, 2]],
     issued: timeOf(clock, [obr, 22]) ?? sent ?? null,
     status: ORDER_STATUSES.get(status) ?? status,
@@ -75,10 +80,27 @@ function factsOf({ orc, obr, specimens, notes }: Order, { clock, sent, evn }: Co
   };
 }
 
+/** A specimen says when it was taken. An order that says when the laboratory got its specimen does so too. */
+function samplingOf(obr: Segment | undefined, specimens: Segment[], clock: Clock): OrderFacts['sampled'] {
+  const own = timeOf(clock, [specimens.at(0), 17]);
+  if (specimens.length > 1) return undefined;
+  if (own !== undefined) return { field: [specimens[0], 17], analysedFrom: own };
+  const received = timeOf(clock, [obr, 14]);
+  return received !== undefined && (timeOf(clock, [obr, 7]) ?? Infinity) <= received
+    ? { field: [obr, 7], analysedFrom: received }
+    : undefined;
+}
+
+/** An add-on to an old sample must not pass for a later sample. */
+function timeOfResult(obx: Segment, { times, sampled }: OrderFacts, clock: Clock): Timed {
+  const timed = firstTime(clock, [obx, 14], ...times);
+  return sampled && timed.time >= sampled.analysedFrom ? firstTime(clock, sampled.field) : timed;
+}
+
 function readResult(result: Result, order: OrderFacts, context: Context, seen: Map<string, number>): void {
   const { obx } = result;
   const { reading, patient, mappings } = context;
-  const timed = firstTime(context.clock, [obx, 14], ...order.times);
+  const timed = timeOfResult(obx, order, context.clock);
   const where = (field: string): string =>
     `${field === 'time' ? timed.where : (FIELDS.get(field) ?? 'OBX-5')} (result ${result.number})`;
   if (ATTACHMENTS.has(obx.get(2))) {
@@ -95,7 +117,11 @@ function readResult(result: Result, order: OrderFacts, context: Context, seen: M
   const term = termOf(mappings.code(type)?.concept ?? type);
   if (term === null) reading.labels.push([type, codings[0].label]);
   const value = valueOf(obx, term);
-  const code = (obx.get(11) || order.status || 'F').toUpperCase();
+  const code = (
+    obx.get(11) ||
+    order.status ||
+    (term?.kind === 'quantity' && value?.number === null ? 'P' : 'F')
+  ).toUpperCase();
   const said = STATUSES.get(code);
   // A correction to nothing takes the value back.
   const status = said === 'corrected' && value === null ? 'withdrawn' : said;
@@ -118,10 +144,7 @@ function readResult(result: Result, order: OrderFacts, context: Context, seen: M
     reading.refuseEvent(event, origin, 'status', `${quoted(code)} is no result status`);
     return;
   }
-  if (doubt !== undefined) {
-    reading.refuseEvent(event, origin, 'type', doubt);
-    return;
-  }
+  if (refusesResult(reading, event, origin, { concept: term?.name ?? type, doubt, flags: [obx.get(8)] })) return;
 
   if (value !== null || id !== null) reading.add(event, origin);
   // X also reports a test that never had a result, so there may be nothing to find.

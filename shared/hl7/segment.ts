@@ -8,7 +8,7 @@ export interface Delimiters {
 }
 
 /** Stands for a value that the sender has deleted. */
-const NULL_VALUE = '""';
+export const NULL_VALUE = '""';
 
 /** Far past any code, name or time. Each result of an order reads the order's, so their cost must be bounded. */
 const MAX_CODED_LENGTH = 1024;

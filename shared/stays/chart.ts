@@ -123,7 +123,7 @@ export class Chart {
 
   /** The versions of one event that are on record, whether or not they stand. */
   versionsOf(event: ClinicalEvent): ClinicalEvent[] {
-    return this.versions.get(identityOf(event))?.map((version) => version.event) ?? [event];
+    return this.versions.get(identityOf(event))?.map((version) => version.event) ?? [];
   }
 
   /** Every version that is on record, whether or not it stands. */

@@ -14,6 +14,7 @@ import {
   SEX,
 } from '../events/event';
 import { DAY_MS } from '../time';
+import { byMovementOrder } from './place';
 import { CLOSING_MS, type Stay, stayOf } from './stay';
 import type { Timeline } from './timeline';
 import { compare } from './versions';
@@ -21,13 +22,6 @@ import { compare } from './versions';
 /** A patient who is back in intensive care within this, as from an operation, keeps their hour zero. */
 const RETURN_MS = DAY_MS;
 const AGE_CAP_YEARS = 90;
-
-/** The order of movements at one instant: a patient leaves before arriving, and ICU entry has the last word. */
-const MOVEMENT_ORDER = [ICU_DISCHARGE, DISCHARGE, ADMISSION, LOCATION, ICU_ADMISSION, DEATH];
-
-function byMovementOrder(a: ClinicalEvent, b: ClinicalEvent): number {
-  return a.time - b.time || MOVEMENT_ORDER.indexOf(a.type) - MOVEMENT_ORDER.indexOf(b.type);
-}
 
 export type IcuTest = (unit: string) => boolean;
 
@@ -73,7 +67,7 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
   }
 
   function locateAll(): void {
-    for (const [stay, moves] of movesOf) locate(stay, moves.toSorted(byMovementOrder), isIcu);
+    for (const [stay, moves] of movesOf) locate(stay, moves, isIcu);
   }
 
   // Visit ids say the most, then movements without one, and last the bare times of the other events.
@@ -158,7 +152,9 @@ function freeName(wanted: string, taken: Set<string | null>): string {
 /** Follows the stay's movements to where the patient lies. */
 function locate(stay: Stay, movements: ClinicalEvent[], isIcu: IcuTest): void {
   stay.enteredIcu = stay.inIcu = stay.leftIcu = null;
-  for (const { type, time, value } of movements) {
+  // Of two places that nothing puts in order, the ICU stands, so that the patient is scored.
+  const rank = ({ type, value }: ClinicalEvent): number => Number(type === LOCATION && isIcu(value.category ?? ''));
+  for (const { type, time, value } of movements.toSorted((a, b) => byMovementOrder(a, b) || rank(a) - rank(b))) {
     let inIcu: boolean | null = stay.inIcu;
     if (type === ICU_ADMISSION || type === ICU_DISCHARGE) inIcu = type === ICU_ADMISSION;
     if (type === LOCATION) {

@@ -1,5 +1,16 @@
 import type { ClinicalEvent } from '../../schemas/records';
-import { DEATH, DISCHARGE, LOCATION } from '../events/event';
+import { ADMISSION, DEATH, DISCHARGE, ICU_ADMISSION, ICU_DISCHARGE, LOCATION } from '../events/event';
+import { compare } from './versions';
+
+/** The order of movements at one instant: a patient leaves before arriving, and ICU entry has the last word. */
+const MOVEMENT_ORDER = [ICU_DISCHARGE, DISCHARGE, ADMISSION, LOCATION, ICU_ADMISSION, DEATH];
+
+/** Of two alike at one instant, the one that was issued later comes last. */
+export function byMovementOrder(a: ClinicalEvent, b: ClinicalEvent): number {
+  return (
+    a.time - b.time || MOVEMENT_ORDER.indexOf(a.type) - MOVEMENT_ORDER.indexOf(b.type) || compare(a.issued, b.issued)
+  );
+}
 
 export interface Place {
   stay: string | null;
@@ -8,10 +19,11 @@ export interface Place {
 }
 
 /**
- * Where to find a patient, from their movements in time order. Another visit's, such as a clinic's discharge, count
+ * Where to find a patient, from their movements. Another visit's, such as a clinic's discharge, count
  * only once `visit` has none in force.
  */
-export function placeOf(movements: ClinicalEvent[], visit: string | null): Place {
+export function placeOf(all: ClinicalEvent[], visit: string | null): Place {
+  const movements = all.toSorted(byMovementOrder);
   const placeAmong = (moves: ClinicalEvent[]): ClinicalEvent | undefined =>
     sinceLeaving(moves).findLast(({ type }) => type === LOCATION);
   const own = movements.filter(({ stay }) => visit === null || stay === null || stay === visit);

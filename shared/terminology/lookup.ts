@@ -59,12 +59,13 @@ for (const name of [...MOVEMENTS, BIRTH, UNREADABLE_POTASSIUM, OPERATION_BOOKED,
   BY_SPELLING.set(spellingKey(name), term);
 }
 
-const POTASSIUM_WORD = /^(pott?ass?ium|kalium|k)$/;
+const POTASSIUM_WORD = /^(pott?ass?ium|kalium|k|血?清?[钾鉀])$/;
 /** Words that leave a name meaning potassium in blood. `urine`, `chloride` and every other word do not. */
 const BLOOD_WORDS = new Set(
   [
     'serum ser s plasma plas p serpl blood bld blda bldv bldc whole wb arterial art venous ven mixed capillary',
     'gas abg vbg poc poct point of care bedside istat i stat lab predialysis postdialysis',
+    'ise direct indirect heparin bg ed er icu repeat rpt urgent',
     'level lvl result moles volume vol scnc in or mmol meq l',
   ].flatMap((words) => words.split(' ')),
 );

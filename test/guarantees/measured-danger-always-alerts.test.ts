@@ -147,13 +147,30 @@ test('a result whose history is lost is not taken for withdrawn', () => {
     return statuses;
   }
   const second = potassium(6.5, 4, { id: 'b' });
-  expect(afterLoss(message(5, second), message(6, { ...second, status: 'withdrawn' }))).toEqual(['escalated']);
+  expect(afterLoss(message(5, second), message(6, { ...second, status: 'withdrawn' }))).toEqual([
+    'escalated',
+    'escalated',
+  ]);
   expect(afterLoss(message(5, potassium(4, 4)), message(9, potassium(4.1, 8)))).toEqual(['resolved']);
 });
 
 test('an amended result that keeps its date of issue alerts, and a resend of the first does not undo it', () => {
   const version = (value: number) => potassium(value, 0, { id: 'a', issued: at(1) });
   expect(life(message(1, version(4)), message(2, version(2.4)), message(3, version(4)))).toEqual(['raised 1']);
+});
+
+test('an alert quotes the newest result that stands', () => {
+  const quotes = (...messages: ClinicalMessage[]) =>
+    alertsOf(...messages).map(({ summary }) => /\d\.\d/.exec(summary)?.[0]);
+  const [first, second] = [message(1, potassium(6.1, 1)), message(3, potassium(9.4, 3, { id: 'b' }))];
+  const withdrawn = message(4, potassium(9.4, 3, { id: 'b', status: 'withdrawn' }));
+  expect(quotes(first, second, withdrawn, message(5, potassium(5.5, 0)))).toEqual(['6.1', '9.4', '6.1']);
+  expect(quotes(second, message(4, potassium(6.1, 1)))).toEqual(['9.4', '9.4']);
+});
+
+test('a result with no time warns once, however often it is sent', () => {
+  const timeless = { ...potassium(7, 0, { id: 'a' }), time: NaN };
+  expect(life(message(1, timeless), message(2, timeless))).toEqual(['raised 1']);
 });
 
 test('long comments cannot make an alert too large to publish', () => {

@@ -7,6 +7,9 @@ const SPACE = 32;
 const QUOTE = 34;
 /** Past this, a quote is taken as never closed. */
 export const MAX_ROW_LENGTH = 1 << 20;
+const SHORTEST_ROW = 20;
+/** A date and time that fill a field, as prose never has them. */
+const TIME_FIELD = /[\r\n,;|\t]\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]{0,20}[,;|\t]\S/;
 
 /**
  * Finds the rows and fields of delimited text, and is itself the current row. Unlike the CSV libraries, it keeps line
@@ -66,7 +69,8 @@ export class Row implements Place {
         let after = close + 1;
         while (after < length && source.charCodeAt(after) === SPACE) after++;
         const follower = after < length ? source.charCodeAt(after) : LF;
-        if (close < length && (follower === delimiter || follower === LF || follower === CR)) {
+        const endsField = close < length && (follower === delimiter || follower === LF || follower === CR);
+        if (endsField && !this.spansRows(at, close)) {
           start = at + 1;
           end = close;
           for (; at < close; at++) if (source.charCodeAt(at) === LF) innerLines++;
@@ -95,6 +99,12 @@ export class Row implements Place {
     this.line = this.nextLine;
     this.nextLine += innerLines + 1;
     return true;
+  }
+
+  /** Whether two stray quotes lie around whole rows, which would otherwise vanish into one field. */
+  private spansRows(open: number, close: number): boolean {
+    const lineEnd = close - open > SHORTEST_ROW ? this.source.slice(open, close).search(/[\r\n]/) : -1;
+    return lineEnd >= 0 && TIME_FIELD.test(this.source.slice(open + lineEnd, close));
   }
 
   /** The quote that closes the one at `open`, or the text's length. */

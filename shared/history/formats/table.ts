@@ -2,6 +2,7 @@ import type { ClinicalEvent, EventStatus } from '../../../schemas/records';
 import { UserError } from '../../errors';
 import { isTime, patientFault } from '../../events/check';
 import { quoted } from '../../events/check-value';
+import { STATUSES } from '../../events/event';
 import { writtenValue } from '../../feeds/written-value';
 import { memoize } from '../../memoize';
 import { termOf } from '../../terminology/lookup';
@@ -16,7 +17,6 @@ import { HAS_OFFSET, type TimeReader, timeReader } from '../table-times';
 const OPTIONAL = ['unit', 'stay', 'id', 'status', 'recorded'];
 /** Columns that a user surely meant us to read. Ignoring one would misread values or leak the future. */
 const NEAR_MISSES = new Map(Object.entries({ units: 'unit', uom: 'unit', valueuom: 'unit', known: 'recorded' }));
-const STATUSES: readonly EventStatus[] = ['final', 'corrected', 'withdrawn', 'preliminary'];
 
 export const readEventTable: Reader = (reading) =>
   sortByPatient(async (sorter) => {

@@ -1,4 +1,5 @@
-import type { Bound, ClinicalEvent, ClinicalMessage, EventStatus } from '../../../schemas/records';
+import type { Bound, ClinicalEvent, ClinicalMessage } from '../../../schemas/records';
+import { STATUSES } from '../../events/event';
 import { interned } from '../../memoize';
 
 // An event is packed into 32-bit words, and padded to a multiple of 8 bytes:
@@ -10,7 +11,6 @@ export const OWNER = 9;
 const FIXED_WORDS = 10;
 
 const BOUNDS: readonly Bound[] = ['exact', 'below', 'at_most', 'above', 'at_least'];
-const STATUSES: readonly EventStatus[] = ['final', 'preliminary', 'corrected', 'withdrawn'];
 const HAS_TEXT = 1 << 5;
 const HAS_STAY = 1 << 6;
 const HAS_ID = 1 << 7;

@@ -3,7 +3,7 @@ import { Client } from '../../../shared/client';
 import { HOUR_MS } from '../../../shared/time';
 import { launchServe, startServe } from '../../guarantees/live';
 import { connect, publish, temporaryFolder, until } from '../../logs';
-import { admission, alertOf, jsonFile, potassium, receiver } from './scenes';
+import { admission, alertOf, jsonFile, potassium, receiver, rowOf } from './scenes';
 
 async function setUp(more = {}) {
   const pager = await receiver();
@@ -103,6 +103,19 @@ test("a unit's webhook gets that unit's alerts, and those of patients with no un
   await publish(server, [potassium('m', 7), potassium('nowhere', 7)]);
   await until(() => pager.taken.length >= 2);
   expect(pager.calls().sort()).toEqual(['m alert.raised', 'nowhere alert.raised']);
+});
+
+test('a visit to radiology takes no alert away from the ward', async () => {
+  const pager = await receiver();
+  const server = await startServe({
+    data: temporaryFolder(),
+    webhooks: jsonFile([{ ...pager.settings, units: ['ward'] }]),
+  });
+  const [ward, drawn, visit] = [admission('w', 'WARD'), potassium('w', 7), admission('w', 'XRAY', '1', 'visit')];
+  drawn.events[0].stay = 'w stay';
+  await publish(server, [ward, visit, { ...drawn, known: visit.known }]);
+  await until(() => count(pager, 'w alert.raised') === 1);
+  await rowOf(server, 'w', ({ unit }) => unit === 'WARD');
 });
 
 test('shadow mode records alerts and notifies nobody, and going live notifies those that are open', async () => {

@@ -168,7 +168,7 @@ describe('postop', () => {
       "another visit's discharge",
       [
         message(40, move('admission', 40, 'ward')),
-        message(60, move('admission', 59, 'x-ray'), move('discharge', 60, 'x-ray')),
+        message(60, move('admission', 45, 'x-ray'), move('discharge', 60, 'x-ray')),
       ],
       ['raised'],
     ],
@@ -183,6 +183,33 @@ describe('postop', () => {
   ])('after %s', async (_, next, expected) => {
     const { 'alerts.postop': alerts } = replayed(await stagesOf('postop'), [before, booked, next].flat());
     expect(statuses(alerts)).toEqual(expected);
+  });
+
+  test.each([
+    ['with no date ends with the next operation', { text: 'Lung resection' }, ['raised', 'resolved']],
+    [
+      'for a later stage outlasts the first',
+      { text: 'Lung resection', category: new Date(at(900)).toISOString() },
+      ['raised'],
+    ],
+  ])('a booking %s', async (_, value, expected) => {
+    const first = message(48, began(value.category ? 'Lung resection' : 'Hernia repair', 48));
+    const messages = [
+      before,
+      message(1, event('operation-booked', value, 1)),
+      first,
+      message(90, event('discharge', {}, 90)),
+    ];
+    expect(statuses(replayed(await stagesOf('postop'), messages)['alerts.postop'])).toEqual(expected);
+  });
+
+  test('a date of issue that lies ahead ends nothing', async () => {
+    const { assessments } = replayed(await stagesOf('postop'), [
+      before,
+      booked,
+      message(2, event('sodium', 140, 2, { issued: at(9000) })),
+    ]);
+    expect(statuses(assessments)).toEqual(['assessed']);
   });
 
   test('old operations neither alert nor hide a booking', async () => {
@@ -230,6 +257,12 @@ describe('a referral and a screening alert', () => {
     const { referrals, assessments } = replayed(stages, [admitted, ...later]);
     expect([statuses(referrals), statuses(assessments)]).toEqual([expected, expected]);
   });
+});
+
+test('a referral keeps its diagnoses however often they are stated', async () => {
+  const stated = (hours) =>
+    message(hours, ...['a', 'b', 'c'].map((text) => event('diagnosis', { text }, 0, { id: text, issued: at(hours) })));
+  expect(replayed(await stagesOf('triage'), [0, 1, 2].map(stated)).referrals).toMatchObject([{ text: 'a; b; c' }]);
 });
 
 const COURSE = [

@@ -43,6 +43,8 @@ describe('HL7', () => {
     ['X^胃大部切除术', [], true],
     ['X^Hip replacement, clinically urgent', [], true],
     ['X^Laparotomy with transfusion', [], true],
+    ['X^Laparotomy for postoperative bleeding', [], true],
+    ['X^Appointment for preoperative tests', [], false],
     ...'Blood transfusion,Perfusion scan,Phlebotomy,Potassium replacement,Colostomy care,OT session,Surgical pathology'
       .split(',')
       .map((name) => [`X^${name}`, [], false]),
@@ -111,6 +113,7 @@ describe('FHIR', () => {
 
   test.each([
     [appointment, [BOOKED]],
+    [{ ...appointment, status: 'fulfilled' }, []],
     [{ ...appointment, serviceType: [{ text: 'Dental check' }] }, []],
     [
       { resourceType: 'ServiceRequest', status: 'active', subject, code, occurrenceDateTime: appointment.start },

@@ -156,6 +156,17 @@ describe('Encounter', () => {
     ]);
   });
 
+  test('after a visit elsewhere, the patient is back in the place that stayed open', () => {
+    const location = [
+      { location: { display: 'MICU' }, period: { start } },
+      { location: { display: 'Radiology' }, period: { start: '2024-03-01T04:00:00Z', end: '2024-03-01T05:00:00Z' } },
+    ];
+    expect(standing(fhir(encounter({ location }))).at(-1)).toMatchObject({
+      time: at('05:00'),
+      value: { category: 'MICU' },
+    });
+  });
+
   test('a part of an encounter adds its place to the whole, and does not end it', () => {
     const part = { id: 'icu', partOf: { reference: 'Encounter/V1' }, location: [{ location: { display: 'ICU' } }] };
     expect(fhir(encounter({ ...finished, ...part })).events).toMatchObject([{ type: 'location', stay: 'V1' }]);

@@ -50,6 +50,18 @@ test.each([
   expect((await read(lines, {}, name)).events).toEqual((await read(CLEAN)).events);
 });
 
+test('no row vanishes between two stray quotes, and a text may still have several lines', async () => {
+  const row = (type, value) => `a,2024-03-01T08:00:00Z,${type},${value}`;
+  const lines = [
+    row('remark', '"see chart'),
+    row('potassium', 7.2),
+    row('length', '70"'),
+    row('note', '"a, b,\nc, d, e, f"'),
+  ];
+  const { values, tally } = await read([HEADER, ...lines]);
+  expect([values('potassium'), tally]).toMatchObject([[7.2], { read: 4, rejected: 1 }]);
+});
+
 test('each bad row is rejected with its line, and the rest goes on', async () => {
   const { rejections, tally, values, of } = await read([
     ...CLEAN,

@@ -1,3 +1,6 @@
+import { deriveStays } from '../../../shared/stays/derive';
+import { icuTest } from '../../../shared/stays/icu-units';
+import { Timeline } from '../../../shared/stays/timeline';
 import { at, hl7, msh, obr, obx, pid, segment, standing } from '../../feeds';
 
 function adt(trigger, clock, { pv1 = {}, person = {}, occurred = '' } = {}) {
@@ -40,6 +43,29 @@ test.each([
 
 test('an update reports a death, and moves nobody', () => {
   expect(story(adt('A08', '0900', { person: { 29: '202403010730' } }))).toEqual(['07:30 death']);
+});
+
+test('an update that deletes the time of death takes the death back', () => {
+  const died = adt('A08', '0900', { person: { 29: '202403010730' } });
+  expect(story(died, adt('A08', '0910', { person: { 29: '""', 30: 'N' } }))).toEqual([]);
+  expect(story(died, adt('A08', '0910', { person: { 30: 'N' } }))).toEqual(['07:30 death']);
+});
+
+describe('an admission from the emergency room, with PV1-44 still at the registration', () => {
+  const to = (unit, trigger, clock, occurred) => adt(trigger, clock, { pv1: { 3: unit }, occurred });
+  const registered = to('ER', 'A04', '0100');
+
+  test.each([
+    ['at once', [to('CCU', 'A01', '0500')], '01:00'],
+    ['after a move', [to('ER2', 'A02', '0200'), to('CCU', 'A01', '0500', '0450')], '04:50'],
+    ['after a discharge', [to('ER', 'A03', '0445'), to('CCU', 'A01', '0500', '0450')], '04:50'],
+    ['by a transfer in the same minute', [to('CCU', 'A02', '0100')], '01:00'],
+  ])('reaches intensive care %s', (_, later, entered) => {
+    const [stay] = deriveStays('p', standing(registered, ...later), new Timeline(), icuTest());
+    expect(stay).toMatchObject({ unit: 'CCU', ended: null, hourZero: at(entered) });
+  });
+
+  test('is cancelled whole', () => expect(story(to('CCU', 'A01', '0500', '0450'), adt('A11', '0600'))).toEqual([]));
 });
 
 test('A11 cancels an admission, with or without a visit id', () => {

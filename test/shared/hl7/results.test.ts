@@ -40,6 +40,7 @@ describe('versions', () => {
     ['I', { 11: 'I' }, {}],
     ['N', { 11: 'N' }, {}],
     ["the order's A", { 11: '' }, { 25: 'A' }],
+    ['none', { 11: '' }, {}],
   ])('a placeholder with status %s gives way to a preliminary number', (_, result, order) => {
     const pending = version('0930', { ...result, 2: 'ST', 5: 'PENDING' }, order);
     expect(numbers(standing(pending, version('1000', { 11: 'P' })))).toEqual([6.5]);
@@ -74,6 +75,20 @@ describe('values', () => {
     ['TX', '6.5', { number: 6.5 }],
   ])('%s %s', (type, text, value) => {
     expect(hl7(oru(obx({ 2: type, 5: text }))).events).toMatchObject([{ value }]);
+  });
+
+  test.each([
+    ['its specimen', {}, 'SPM|1|||SER|||||||||||||202403010600', '06:00'],
+    ['an order whose specimen had come in', { 7: '202403010600', 14: '202403010620' }, '', '06:00'],
+    ['OBX-14, under a standing order', { 7: '202403010600', 15: 'SER' }, '', '09:54'],
+  ])('an add-on is dated by %s', (_, order, specimen, time) => {
+    const { events } = hl7([msh(), pid(), obr(order), obx({ 14: '202403010954' }), specimen]);
+    expect(events).toMatchObject([{ type: 'potassium', time: at(time) }]);
+  });
+
+  test('words that are flagged as critical are an unreadable result', () => {
+    const typeWith = (flag) => hl7(oru(obx({ 2: 'ST', 5: 'See note', 8: flag }))).events[0].type;
+    expect(['HH', 'H', ''].map(typeWith)).toEqual(['unreadable-potassium', 'potassium', 'potassium']);
   });
 
   test('one bad result does not cost the others', () => {
@@ -112,6 +127,7 @@ describe('codes', () => {
     ['1234^K+^L^2823-3^^LN', 'potassium'],
     ['1234^Potassium^L', 'potassium'],
     ['K', 'potassium'],
+    ['K^Ketones^L', 'observation/K'],
     ['K^Potassium, urine^L', 'urine-potassium'],
     ['1234^Potassium chloride^L', '1234'],
     ['2829-0^Potassium^LN', '2829-0'],
@@ -127,6 +143,7 @@ describe('codes', () => {
     const local = obx({ 3: 'K^Potassium^L' });
     expect(typeOf(obr(), local, 'SPM|1|||UR^Urine')).toBe('urine-potassium');
     expect(typeOf(obr({ 4: 'U1^Urine electrolytes' }), local)).toBe('urine-potassium');
+    expect(typeOf(obr({ 4: 'UE^Na, K, Ur, Cr' }), local)).toBe('potassium');
     expect(typeOf(obr({ 15: 'CSF' }), local)).toBe('potassium (other fluid)');
     expect(typeOf(obr({ 4: 'F1^Fluids and electrolytes' }), local)).toBe('potassium');
     expect(typeOf(obr(), local, 'SPM|1|||UR', 'SPM|2|||SER')).toBe('potassium');
@@ -153,6 +170,9 @@ test.each([
   '51618-7',
   '29349-8',
   '77^Potassium Lvl',
+  '77^Potassium ISE',
+  '77^Potassium, Plasma (Heparin)',
+  '77^血钾',
   '77^Potassium SerPl-sCnc',
   '77^POTASSIUM (POCT)',
   '77^Potassium, i-STAT',
