@@ -121,7 +121,7 @@ const CASES: Record<string, Attempt> = {
   '5,100 event streams': streams,
 };
 
-/** Each time runs until every stage and the dashboard have caught up with what was sent. */
+/** Each time runs until the models have caught up with what was sent, and the memory is what is resident then. */
 export async function tryFeeds(folder: string, caps: Caps): Promise<Outcome[]> {
   const models = trainedForServe(folder);
   const outcomes: Outcome[] = [];
@@ -149,12 +149,12 @@ export async function tryFeeds(folder: string, caps: Caps): Promise<Outcome[]> {
       },
       caps,
     );
-    outcomes.push(await outcome.catch(() => ({ what, answer: 'KILLED', seconds: NaN, megabytes: NaN })));
+    outcomes.push(await outcome.catch(() => ({ what, answer: 'FAILED', seconds: NaN, megabytes: NaN })));
   }
   return outcomes;
 }
 
-/** A critical result of someone else's reaches a subscriber, and every stage has read as far. */
+/** A critical result of someone else's reaches a subscriber, and each model has read as far. */
 async function caughtUp(metric: Metric, url: string): Promise<void> {
   await post(`${url}/api/clinical-events`, plainEvents(series('other', 1, Date.now(), POTASSIUM, 7)));
   const alerts = new Client(url).subscribe(['alerts.potassium'], { patients: ['other'], after: 'alerts.potassium:0' });

@@ -60,8 +60,13 @@ export function tryFiles(folder: string, caps: Caps): Outcome[] {
     const file = openSync(path, 'w');
     for (const part of parts()) for (const text of part) writeFileSync(file, text);
     closeSync(file);
-    const { status, seconds, megabytes } = tryCommand(['replay', path], caps);
+    const { status, stderr, seconds, megabytes } = tryCommand(['replay', path], caps);
     rmSync(path);
-    return { what, answer: ['Replayed', 'Refused'][status ?? -1] ?? 'KILLED', seconds, megabytes };
+    return {
+      what,
+      answer: status === 0 ? 'Replayed' : /^vitalgate: /m.test(stderr) ? 'Refused' : 'FAILED',
+      seconds,
+      megabytes,
+    };
   });
 }

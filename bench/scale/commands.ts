@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ClinicalMessage } from '../../schemas/records';
-import { command, withFolder } from '../command';
+import { command, countOf, withFolder } from '../command';
 import { FORMATS, staysOf, writeHistory } from './histories';
 import { Sheet } from './sheet';
 
@@ -19,7 +19,9 @@ async function measure(stays: ClinicalMessage[][], folder: string, sheet: Sheet)
   for (const format of FORMATS) {
     const path = join(folder, format);
     await writeHistory(format, stays, path);
-    sheet.addRun(`\`replay\` of \`${format}\``, command('replay', path, '--scores', '-'));
+    const replayed = command('replay', path, '--scores', '-');
+    if (!(countOf('events of', replayed) > 400 * stays.length)) throw new Error(replayed.stderr);
+    sheet.addRun(`\`replay\` of \`${format}\``, replayed);
     if (path !== events) rmSync(path, { recursive: true });
   }
   sheet.addRun('`inspect`', command('inspect', events));

@@ -131,13 +131,13 @@ async function ingest(count: number, data: string, sheet: Sheet): Promise<void> 
     sheet.add('`/api/clinical-events`', await timed((index) => request(`${url}/api/clinical-events`, plain[index])));
     sheet.add('`/fhir`', await timed((index) => request(`${url}/fhir`, bundles[index])));
     const socket = connect(port, '127.0.0.1').setNoDelay(true);
-    const send = (text: string): Promise<unknown> => {
+    const send = async (text: string, code = 'AA'): Promise<void> => {
       socket.write(text);
-      return once(socket, 'data');
+      if (!String(await once(socket, 'data')).includes(`MSA|${code}`)) throw new Error(`the answer is not ${code}`);
     };
     sheet.add('MLLP', await timed((index) => send(frames[index])));
     const implausible = series('p', 1, known, 'heart-rate', 999);
-    for (let letter = 0; letter < count; letter++) await send(frame(oru(implausible, letter)));
+    for (let letter = 0; letter < count; letter++) await send(frame(oru(implausible, letter)), 'AE');
     socket.end();
   });
   sheet.addRun('`dead-letters list`, of as many letters', command('dead-letters', 'list', '--data', data));

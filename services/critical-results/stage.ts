@@ -134,10 +134,12 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
 
   /** A stand-in for a result with no time is dated by its arrival, which differs each time that it is sent. */
   private isResent(standIn: ClinicalEvent): boolean {
-    const { id, status, issued, value } = standIn;
-    const isTwin = (other: ClinicalEvent): boolean =>
-      other.status === status && other.issued === issued && other.value.text === value.text;
-    return id !== null && status !== 'withdrawn' && this.chart.versionsOf(standIn).some(isTwin);
+    const { id, status, value } = standIn;
+    const versions = id === null ? [] : this.chart.versionsOf(standIn);
+    return (
+      versions.every((other) => other.status !== 'withdrawn') &&
+      versions.some((other) => other.status === status && other.value.text === value.text)
+    );
   }
 
   /** A new version of a result that could not be read, or the same one sent again and read, takes the place of its stand-in. */

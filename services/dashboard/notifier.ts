@@ -3,7 +3,7 @@ import { isOpen } from '../../shared/alerts/ledger';
 import type { Notification } from '../../shared/client/api';
 import { MINUTE_MS, SECOND_MS } from '../../shared/time';
 import { clinicalNow, type DashboardOptions } from './options';
-import { placeOf } from './rows';
+import { unitsOf } from './rows';
 import { digest, type Table } from './store';
 import { type Entry, stateOf, type Tracked, type Ward } from './ward';
 import { type Queue, Webhook } from './webhook';
@@ -82,8 +82,7 @@ export class Notifier {
   private send(type: Notification['type'], { alert, delayed }: Tracked, entry: Entry, now: number): void {
     const page = isOpen(alert);
     const id = digest(JSON.stringify([alert.id, alert.revision, type === 'alert.reminder' && now]));
-    // The patient may have moved since the alert, or only be visiting another unit.
-    const units = [placeOf(entry).unit, alert.unit].filter((unit) => unit !== null);
+    const units = unitsOf(entry);
     for (const webhook of this.webhooks) {
       if (page && !webhook.wants(alert, units)) continue;
       webhook.add(id, { type, timestamp: new Date(now).toISOString(), page, delayed: page && delayed, alert });

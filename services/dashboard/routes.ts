@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { AlertAction } from '../../schemas/records';
 import { TOPICS } from '../../schemas/topics';
 import { isOpen } from '../../shared/alerts/ledger';
-import { actionRequest, type PatientChart, type Snapshot, type Status } from '../../shared/client/api';
+import { actionRequest, type Patient, type PatientChart, type Snapshot, type Status } from '../../shared/client/api';
 import type { ServiceContext } from '../../shared/service';
 import { MINUTE_MS } from '../../shared/time';
 import { toJson } from './batch';
@@ -38,8 +38,9 @@ function parse<Value>(schema: z.ZodType<Value>, input: unknown): Value {
 
 /** An empty unit stands for patients whose unit is not known. */
 function matcher({ unit, patient }: z.infer<typeof filter>): Subscription['wants'] {
+  const units = unit.map((name) => name.toLowerCase());
   return (record) =>
-    (unit.length === 0 || unit.includes(record.unit ?? '')) &&
+    (units.length === 0 || units.includes(record.unit?.toLowerCase() ?? '')) &&
     (patient.length === 0 || patient.includes(record.patient ?? ''));
 }
 
@@ -64,7 +65,8 @@ export function addRoutes(context: ServiceContext, { view, streams, boards, stat
       view.feeds,
       view.feeds.map(({ next }) => next),
     );
-    return { id, status: status(), patients: boards.rows(Date.now()).filter(wants) };
+    const isWanted = (row: Patient): boolean => wants(row) || row.units.some((unit) => wants({ ...row, unit }));
+    return { id, status: status(), patients: boards.rows(Date.now()).filter(isWanted) };
   });
 
   http.get('/api/chart', READ, async (request): Promise<PatientChart> => {

@@ -7,13 +7,20 @@ import { type Entry, isOver, stateOf, type StayEntry, type Tracked } from './war
 /** Whoever acted on an alert must be able to see that it was taken back. */
 const RETRACTION_SHOWN_MS = HOUR_MS;
 
-/** The stay that the board shows: one that is scored, else one that has an alert, else the one with the newest data. */
-function mainStay({ stays, alerts }: Entry): StayEntry | undefined {
-  const rank = ({ score }: StayEntry): number =>
-    score.status === 'scored'
-      ? 2
-      : Number(!isOver(score) && alerts.some(({ alert }) => isOpen(alert) && alert.stay === score.stay));
-  return stays.toSorted((a, b) => rank(b) - rank(a) || b.score.time - a.score.time).at(0);
+/** The stay that the board shows: one that is scored, else the one with the newest data. */
+function mainStay({ stays }: Entry): StayEntry | undefined {
+  const scored = ({ score }: StayEntry): number => Number(score.status === 'scored');
+  return stays.toSorted((a, b) => scored(b) - scored(a) || b.score.time - a.score.time).at(0);
+}
+
+/**
+ * The units that answer for the patient. A feed cannot always tell the ward from a visit to radiology or a clinic, so
+ * an open alert concerns the unit that it names and those of all open stays.
+ */
+export function unitsOf(entry: Entry): string[] {
+  const open = entry.alerts.flatMap(({ alert }) => (isOpen(alert) ? alert : []));
+  const stays = open.length > 0 ? entry.stays.flatMap(({ score }) => (isOver(score) ? [] : score)) : [];
+  return [...new Set([placeOf(entry), ...open, ...stays].flatMap(({ unit }) => unit ?? []))];
 }
 
 /** Where the patient lies now. After a stay its unit still answers for an alert, but its bed is someone else's. */
@@ -40,6 +47,7 @@ export function patientOf(entry: Entry, now: number, alerts = entry.alerts): Pat
   return {
     patient: entry.patient,
     ...placeOf(entry),
+    units: unitsOf(entry),
     score: stay ? toJson('risk-scores', stay.score) : null,
     trend: stay?.trend ?? [],
     alerts: alerts.map((tracked) => {

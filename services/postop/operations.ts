@@ -1,6 +1,7 @@
 import type { ClinicalEvent } from '../../schemas/records';
 import type { Subject } from '../../shared/cases/assess';
 import { type CaseRecord, LOOKBACK_MS, textOf } from '../../shared/cases/record';
+import { Visits } from '../../shared/cases/visits';
 import { clinicalEvent } from '../../shared/events/event';
 import { DIAGNOSIS, OPERATION_BEGAN, OPERATION_BOOKED, RECOVERY_MS } from '../../shared/events/narrative';
 import { compareValues } from '../../shared/stays/versions';
@@ -53,19 +54,20 @@ function fulfils(began: Operation, booking: Operation): boolean {
   return apart < SAME_SLOT_MS || (isNamedAlike && apart < SAME_NAME_MS);
 }
 
-function isOpen({ event, start }: Operation, record: CaseRecord): boolean {
-  if (start === undefined) return record.now <= event.time + LOOKBACK_MS && !record.hasDied;
+function isOpen({ event, start }: Operation, now: number, visits: Visits): boolean {
+  const lapses = start === undefined ? event.time + LOOKBACK_MS : start + RECOVERY_MS;
   // A booking is often made at a clinic's visit, whose end is not the operation's.
   const own = event.type.toLowerCase() === OPERATION_BEGAN ? event.stay : null;
-  return record.now <= start + RECOVERY_MS && !record.hasLeft(own, start);
+  return now <= lapses && !visits.hasLeft(own, start ?? Infinity);
 }
 
 /** The operations that are booked, or began lately, each with the diagnoses that lead up to it. */
 export function openOperations(record: CaseRecord): Subject[] {
   const begun = operationsOf(record, OPERATION_BEGAN);
   const booked = operationsOf(record, OPERATION_BOOKED).filter((each) => !begun.some((began) => fulfils(began, each)));
+  const visits = new Visits(record);
   return [...begun, ...booked]
-    .filter((operation) => isOpen(operation, record))
+    .filter((operation) => isOpen(operation, record.now, visits))
     .slice(-MOST_ASSESSED)
     .map(({ event, start = Infinity }) => {
       const until = Math.min(start, record.now);

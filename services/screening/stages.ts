@@ -3,13 +3,14 @@ import type { Thresholds } from '../../shared/alerts/bands';
 import { assessmentStage, type Subject } from '../../shared/cases/assess';
 import type { RiskModel } from '../../shared/cases/model';
 import { type CaseRecord, LOOKBACK_MS } from '../../shared/cases/record';
+import { Visits } from '../../shared/cases/visits';
 import { ADMISSION_NOTE } from '../../shared/events/narrative';
 import type { Stage } from '../../shared/stage/stage';
 
 /** The newest admission note, until its stay ends. */
 function admissionOf(record: CaseRecord): Subject[] {
   const note = record.events(ADMISSION_NOTE).at(-1);
-  if (!note || record.now > note.time + LOOKBACK_MS || record.isOver(note)) return [];
+  if (!note || record.now > note.time + LOOKBACK_MS || new Visits(record).isOver(note)) return [];
   return [{ name: null, visit: note.stay, until: record.now, texts: new Map([[ADMISSION_NOTE, note]]) }];
 }
 

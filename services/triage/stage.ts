@@ -1,7 +1,7 @@
 import type { ClinicalEvent } from '../../schemas/records';
 import { type CaseRecord, textOf } from '../../shared/cases/record';
 import { caseStage } from '../../shared/cases/stage';
-import { ADMISSION } from '../../shared/events/event';
+import { Visits } from '../../shared/cases/visits';
 import { DIAGNOSIS } from '../../shared/events/narrative';
 import { FLOW } from '../../shared/stage/flow';
 import type { Stage } from '../../shared/stage/stage';
@@ -22,13 +22,12 @@ function presentingDiagnoses(record: CaseRecord): ClinicalEvent[] {
     .flatMap((event) => record.statementsOf(event))
     .filter(({ time }) => record.now <= time + HOLDS_MS)
     .sort((a, b) => a.time - b.time || compareValues(a.value, b.value));
+  const visits = new Visits(record);
   const isPresenting = (diagnosis: ClinicalEvent): boolean => {
     const { time, stay } = diagnosis;
-    const arrival = record
-      .events(ADMISSION)
-      .findLast((event) => event.time <= time && (stay === null || event.stay === stay));
-    const hasStayed = arrival && time > arrival.time + DAY_MS && !record.hasLeft(arrival.stay, arrival.time);
-    return !hasStayed && !record.isOver(diagnosis);
+    const arrival = visits.arrival(stay, time);
+    const hasStayed = arrival && time > arrival.time + DAY_MS && !visits.hasLeft(arrival.stay, arrival.time);
+    return !hasStayed && !visits.isOver(diagnosis);
   };
   const last = stated.slice(-MOST_LOOKED_AT).findLast(isPresenting);
   return stated.filter(({ time, stay }) => time === last?.time && stay === last.stay);

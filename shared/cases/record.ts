@@ -1,5 +1,5 @@
 import type { ClinicalEvent } from '../../schemas/records';
-import { ADMISSION, AGE, BIRTH, clinicalEvent, DEATH, DISCHARGE, MOVEMENTS, SEX } from '../events/event';
+import { AGE, BIRTH, clinicalEvent, DEATH, MOVEMENTS, SEX } from '../events/event';
 import { Chart } from '../stays/chart';
 import { saveCharts } from '../stays/chart-log';
 import { ageAt } from '../stays/derive';
@@ -12,9 +12,6 @@ export const LOOKBACK_MS = 90 * DAY_MS;
 /** An operation may be booked a year ahead. */
 const KEPT_MS = 400 * DAY_MS;
 const LIFELONG: ReadonlySet<string> = new Set([BIRTH, SEX, DEATH]);
-
-/** Bounds the work of one message. */
-const MOST_VISITS = 50;
 
 export const BMI = 'bmi';
 
@@ -32,9 +29,6 @@ export function written({ value: { number, category, text } }: ClinicalEvent): s
 }
 
 export const textOf = (event: ClinicalEvent): string => event.value.text ?? written(event);
-
-const isOf = (visit: string | null, { stay }: ClinicalEvent): boolean =>
-  visit === null || stay === null || stay === visit;
 
 /** The few types of a patient's events that one text model reads. What it says depends only on the events that stand. */
 export class CaseRecord {
@@ -77,33 +71,6 @@ export class CaseRecord {
     return (versions.length > 0 ? versions : [event])
       .filter(({ status, value }) => status !== 'withdrawn' && compareValues(value, event.value) === 0)
       .sort((a, b) => a.time - b.time || compare(a.stay, b.stay));
-  }
-
-  get hasDied(): boolean {
-    return this.events(DEATH).length > 0;
-  }
-
-  /** Whether the patient has died, or has been discharged since `time`: from `visit` or, with none, from hospital. */
-  hasLeft(visit: string | null, time: number): boolean {
-    const ends = (discharge: ClinicalEvent): boolean =>
-      discharge.time >= time && (visit === null ? !this.isSideTrip(discharge) : isOf(visit, discharge));
-    return this.hasDied || this.events(DISCHARGE).slice(-MOST_VISITS).some(ends);
-  }
-
-  /** As `hasLeft`, for a note or a diagnosis, which may be written up after its visit has ended. */
-  isOver({ stay, time }: ClinicalEvent): boolean {
-    const admission = stay === null ? undefined : this.events(ADMISSION).findLast((event) => event.stay === stay);
-    return this.hasLeft(stay, Math.min(time, admission?.time ?? Infinity));
-  }
-
-  /** Whether a discharge ends a brief visit, as to radiology, within an earlier one that goes on. */
-  private isSideTrip({ stay, time }: ClinicalEvent): boolean {
-    const [admissions, discharges] = [ADMISSION, DISCHARGE].map((type) => this.events(type).slice(-MOST_VISITS));
-    const began = admissions.findLast((event) => event.stay === stay && event.time <= time)?.time ?? time;
-    const goesOn = (other: ClinicalEvent): boolean =>
-      other.time < began &&
-      !discharges.some((event) => isOf(other.stay, event) && event.time >= other.time && event.time <= time);
-    return stay !== null && time - began < DAY_MS && admissions.some(goesOn);
   }
 
   /** The newest value of a type at `time`. An age follows from a date of birth, and a BMI from height and weight. */

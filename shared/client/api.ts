@@ -50,6 +50,7 @@ export const trackedAlert = z.object({
 export const patient = z.object({
   patient: text,
   unit: text.nullable(),
+  units: z.array(text).describe('The units that answer for the patient: with an open alert, those of all open stays.'),
   bed: text.nullable(),
   score: (records['risk-score'] as z.ZodType<RiskScore>).nullable(),
   trend: z.array(z.number().nullable()).describe('The risk of death in each of the 12 hours up to the score.'),

@@ -38,6 +38,9 @@ export function plainNumber(text: string, start = 0, end = text.length): number 
   return end - start > 1 ? digits / POWERS_OF_TEN[end - point - 1] : NaN;
 }
 
+/** A Chinese or Japanese keyboard types digits and signs at full width. */
+const narrowed = (text: string): string => text.replace('−', '-').replace(/[＋-＞]/g, (wide) => wide.normalize('NFKC'));
+
 function spelledNumber(digits: string, decimalComma: boolean): number {
   if (THOUSANDS.test(digits)) return Number(digits.replaceAll(',', ''));
   return !decimalComma && AMBIGUOUS.test(digits) ? NaN : Number(digits.replace(',', '.'));
@@ -56,7 +59,7 @@ export function parseResult(result: string, unit: string | null = null, decimalC
   }
 
   const text = result.trim();
-  const [, comparator = '', digits = 'NaN', rest = ''] = RESULT.exec(text.replace('−', '-')) ?? [];
+  const [, comparator = '', digits = 'NaN', rest = ''] = RESULT.exec(narrowed(text)) ?? [];
   const number = spelledNumber(digits, decimalComma);
   const restIsUnit = rest !== '' && looksLikeUnit(rest);
   if (!Number.isFinite(number) || (rest !== '' && !restIsUnit && !REMARK.test(rest))) {

@@ -4,7 +4,7 @@ import { termOf } from '../terminology/lookup';
 import type { Origin, Reading } from './reading';
 
 /** HL7's table 0078, which FHIR shares: critically high, low or abnormal. */
-const CRITICAL = /^(HH|LL|AA)$/i;
+export const isCritical = (flag: string): boolean => /^(HH|LL|AA)$/i.test(flag);
 
 interface Signs {
   concept: string;
@@ -22,7 +22,7 @@ export function refusesResult(
   { concept, doubt, flags }: Signs,
 ): boolean {
   const { value, status } = event;
-  const flag = value.number === null && status !== 'withdrawn' ? flags.find((each) => CRITICAL.test(each)) : undefined;
+  const flag = value.number === null && status !== 'withdrawn' ? flags.find(isCritical) : undefined;
   if (doubt !== undefined) reading.refuseEvent(event, origin, 'type', doubt);
   else if (flag !== undefined && termOf(concept)?.kind === 'quantity')
     reading.refuseEvent(event, origin, 'value', `${quoted(value.text ?? '')} is no number, but is flagged ${flag}`);

@@ -1,4 +1,4 @@
-// Which bookings are operations, which documents admission notes, and which discharges deaths. No standard code says so at every site.
+// Which bookings are operations, and which documents are admission notes. No standard code says so at every site.
 import { ADMISSION_NOTE, OPERATION_BOOKED } from '../events/narrative';
 import type { Mappings } from '../terminology/mappings';
 
@@ -23,11 +23,8 @@ const isMappedTo = (concept: string, names: readonly string[], mappings: Mapping
 
 const isSurgical = (name: string): boolean => SURGERY.test(name) || THEATRE.test(name);
 
-/** "Laparotomy for postoperative bleeding" is an operation, whatever its reason says. */
-function isVisit(name: string): boolean {
-  const [head] = name.split(/ (?:for|after|due to) /i, 1);
-  return VISIT.test(isSurgical(head) ? head : name);
-}
+/** "Laparotomy for postoperative bleeding" is none. */
+const isVisit = (name: string): boolean => VISIT.test(name.replace(/(for|due to) post[- ]?op/i, ''));
 
 /** `what` holds the codes and names of the service, and `around` those of its kind, its place and its sender. */
 export function isOperation(what: readonly string[], around: readonly string[], mappings: Mappings): boolean {
@@ -38,9 +35,4 @@ export function isOperation(what: readonly string[], around: readonly string[], 
 
 export function isAdmissionNote(names: readonly string[], mappings: Mappings): boolean {
   return isMappedTo(ADMISSION_NOTE, names, mappings) || names.some((name) => ADMISSION_DOCUMENT.test(name));
-}
-
-/** Whether a discharge's disposition is "expired", in HL7's table 0112 or in the words that sites use for it. */
-export function meansDeath(disposition: string): boolean {
-  return /^(20|4[012]|exp|expired|died|dead|deceased)$/i.test(disposition);
 }

@@ -1,6 +1,6 @@
 import type { EventStatus, Value } from '../../schemas/records';
 import { ADMISSION, clinicalEvent, DEATH, DISCHARGE, LOCATION } from '../events/event';
-import { meansDeath } from '../feeds/kinds';
+import { meansDeath } from '../feeds/disposition';
 import type { Context } from './context';
 import type { PatientGroup } from './groups';
 import { NULL_VALUE } from './segment';
@@ -26,13 +26,16 @@ class Visit {
   admit(kind: string, status: EventStatus = 'final'): void {
     const times: Field[] = [[this.group.pv1, 44], ...this.occurred];
     if (!this.add(ADMISSION, {}, times, (time) => this.key(time), status)) return;
-    // For one who is admitted from the emergency room, PV1-44 may still be the time at which they came there.
     const { clock, stay } = this.context;
     const stated = this.occurred.slice(0, 2);
-    const isLater = stay !== null && (timeOf(clock, ...stated) ?? -Infinity) > (timeOf(clock, times[0]) ?? Infinity);
-    if (kind === 'admitted' && stay !== null && (isLater || status === 'withdrawn'))
-      this.add(ADMISSION, {}, isLater ? stated : times, () => `${stay}|${kind}`, status);
-    this.locate(isLater ? stated : times, (time) => `${this.key(time)}|${kind}`, status);
+    const isAdmission = kind === 'admitted' && stay !== null;
+    if (isAdmission && status === 'withdrawn') this.add(ADMISSION, {}, times, () => `${stay}|again`, status);
+    // For one who is admitted from the emergency room, PV1-44 may still be the time at which they came there.
+    const isLater = (timeOf(clock, ...stated) ?? -Infinity) > (timeOf(clock, times[0]) ?? Infinity);
+    if (isAdmission && isLater && status === 'final' && !this.group.pv1?.get(45)) {
+      this.add(ADMISSION, {}, stated, () => `${stay}|again`, status);
+      this.transfer();
+    } else this.locate(times, (time) => `${this.key(time)}|${kind}`, status);
   }
 
   transfer(status: EventStatus = 'final'): void {
@@ -58,10 +61,14 @@ class Visit {
 
   /** An update may be about any visit, so a death joins its stay by its time. One that deletes the time takes it back. */
   noteDeath(): void {
-    const field: Field = [this.group.pid, 29];
-    if (timeOf(this.context.clock, field) !== undefined) this.add(DEATH, {}, [field], () => DEATH, 'final', null);
-    else if (this.group.pid.raw(29) === NULL_VALUE && this.group.pid.get(30).toUpperCase() === 'N')
-      this.add(DEATH, {}, this.recorded, () => DEATH, 'withdrawn', null);
+    const [{ pid, pv1 }, { clock, sent }] = [this.group, this.context];
+    const field: Field = [pid, 29];
+    if (timeOf(clock, field) !== undefined) this.add(DEATH, {}, [field], () => DEATH, 'final', null);
+    else if (pid.raw(29) === NULL_VALUE && pid.get(30).toUpperCase() === 'N' && !meansDeath(pv1?.get(36) ?? '')) {
+      // A withdrawal wins a tie, and a death may be sent within the minute that a sender counts in.
+      const earlier = new Visit(this.group, { ...this.context, sent: sent && sent - 1 });
+      earlier.add(DEATH, {}, this.recorded, () => DEATH, 'withdrawn', null);
+    }
   }
 
   /** Tells this visit's movements from those of others. */

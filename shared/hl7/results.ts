@@ -1,10 +1,11 @@
 import type { EventStatus } from '../../schemas/records';
 import { quoted } from '../events/check-value';
 import { clinicalEvent } from '../events/event';
+import { parseResult } from '../events/result';
 import type { Clock } from '../feeds/clock';
 import { type Coding, type Material, observationType } from '../feeds/coding';
 import { addComments } from '../feeds/comments';
-import { refusesResult } from '../feeds/doubts';
+import { isCritical, refusesResult } from '../feeds/doubts';
 import { termOf } from '../terminology/lookup';
 import type { Context } from './context';
 import { deviceConcept } from './device-codes';
@@ -24,6 +25,7 @@ const ORDER_STATUSES = new Map([
   ['A', 'P'],
   ['M', 'C'],
 ]);
+const PLACEHOLDER = /^(pending|to follow|in progress|awaited)\b/i;
 /** Documents, pointers and waveforms. */
 const ATTACHMENTS = new Set(['ED', 'RP', 'NA', 'MA', 'CD']);
 const FIELDS = new Map([
@@ -41,7 +43,7 @@ interface OrderFacts {
   material: Material;
   /** The time at which the specimen was taken, where the order shows that there is one. */
   collected?: number;
-  /** Where that time stands, and from when on an OBX-14 can only be the time of analysis. */
+  /** Where that time stands, and after when an OBX-14 can only be the time of analysis. */
   sampled?: { field: Field; analysedFrom: number };
   /** Where a result without a time of its own finds one. */
   times: Field[];
@@ -83,8 +85,8 @@ function factsOf({ orc, obr, specimens, notes }: Order, { clock, sent, evn }: Co
 /** A specimen says when it was taken. An order that says when the laboratory got its specimen does so too. */
 function samplingOf(obr: Segment | undefined, specimens: Segment[], clock: Clock): OrderFacts['sampled'] {
   const own = timeOf(clock, [specimens.at(0), 17]);
-  if (specimens.length > 1) return undefined;
-  if (own !== undefined) return { field: [specimens[0], 17], analysedFrom: own };
+  if (own !== undefined && specimens.every((spm) => spm.get(17) === specimens[0].get(17)))
+    return { field: [specimens[0], 17], analysedFrom: own };
   const received = timeOf(clock, [obr, 14]);
   return received !== undefined && (timeOf(clock, [obr, 7]) ?? Infinity) <= received
     ? { field: [obr, 7], analysedFrom: received }
@@ -94,7 +96,7 @@ function samplingOf(obr: Segment | undefined, specimens: Segment[], clock: Clock
 /** An add-on to an old sample must not pass for a later sample. */
 function timeOfResult(obx: Segment, { times, sampled }: OrderFacts, clock: Clock): Timed {
   const timed = firstTime(clock, [obx, 14], ...times);
-  return sampled && timed.time >= sampled.analysedFrom ? firstTime(clock, sampled.field) : timed;
+  return sampled && timed.time > sampled.analysedFrom ? firstTime(clock, sampled.field) : timed;
 }
 
 function readResult(result: Result, order: OrderFacts, context: Context, seen: Map<string, number>): void {
@@ -116,11 +118,13 @@ function readResult(result: Result, order: OrderFacts, context: Context, seen: M
   const { type, doubt } = observationType(codings, order.material, mappings, deviceConcept);
   const term = termOf(mappings.code(type)?.concept ?? type);
   if (term === null) reading.labels.push([type, codings[0].label]);
-  const value = valueOf(obx, term);
+  const flags = obx.repetitions(8).map((flag) => obx.part(flag, 1));
+  const value =
+    valueOf(obx, term) ?? (flags.some(isCritical) && obx.get(11).toUpperCase() === 'F' ? parseResult('') : null);
   const code = (
     obx.get(11) ||
     order.status ||
-    (term?.kind === 'quantity' && value?.number === null ? 'P' : 'F')
+    (value?.number === null && PLACEHOLDER.test(value.text ?? '') ? 'P' : 'F')
   ).toUpperCase();
   const said = STATUSES.get(code);
   // A correction to nothing takes the value back.
@@ -144,7 +148,7 @@ function readResult(result: Result, order: OrderFacts, context: Context, seen: M
     reading.refuseEvent(event, origin, 'status', `${quoted(code)} is no result status`);
     return;
   }
-  if (refusesResult(reading, event, origin, { concept: term?.name ?? type, doubt, flags: [obx.get(8)] })) return;
+  if (refusesResult(reading, event, origin, { concept: term?.name ?? type, doubt, flags })) return;
 
   if (value !== null || id !== null) reading.add(event, origin);
   // X also reports a test that never had a result, so there may be nothing to find.

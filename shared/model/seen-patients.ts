@@ -10,7 +10,7 @@ const HEADER = 'vitalgate seen patients 1';
 const OWN_DATA = 'own';
 
 /** Public sets number their patients independently. A site's own data could be any of them, exported again. */
-function sourceOf({ credit, format }: History): string {
+export function sourceOf({ credit, format }: History): string {
   return credit === null ? OWN_DATA : format;
 }
 

@@ -82,7 +82,10 @@ function namesBloodPotassium(type: string): boolean {
 }
 
 const termBySpelling = memoize((type): Term | null => {
-  const code = type.trim().replace(/^(https?:\/\/loinc\.org|loinc|ln)[|:/#\s]+/i, '');
+  const code = type
+    .normalize('NFKC')
+    .trim()
+    .replace(/^(https?:\/\/loinc\.org|loinc|ln)[|:/#\s]+/i, '');
   const term = BY_CODE.get(code) ?? BY_SPELLING.get(spellingKey(code));
   return term ?? (namesBloodPotassium(code) ? (BY_CODE.get(POTASSIUM) ?? null) : null);
 });

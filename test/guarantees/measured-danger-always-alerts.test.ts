@@ -170,7 +170,7 @@ test('an alert quotes the newest result that stands', () => {
 
 test('a result with no time warns once, however often it is sent', () => {
   const timeless = { ...potassium(7, 0, { id: 'a' }), time: NaN };
-  expect(life(message(1, timeless), message(2, timeless))).toEqual(['raised 1']);
+  expect(life(message(1, timeless), message(2, { ...timeless, issued: at(2) }))).toEqual(['raised 1']);
 });
 
 test('long comments cannot make an alert too large to publish', () => {

@@ -21,7 +21,7 @@ import type { Input } from '../../../shared/helstm/vocabulary';
 import type { History } from '../../../shared/history/history';
 import { writeCard, writeModelFolder } from '../../../shared/model/folder';
 import { readRecipeChanges } from '../../../shared/model/recipe';
-import { SeenPatients } from '../../../shared/model/seen-patients';
+import { SeenPatients, sourceOf } from '../../../shared/model/seen-patients';
 import { Random } from '../../../shared/random';
 import { icuTest } from '../../../shared/stays/icu-units';
 import { helstmStage } from '../../helstm/stage';
@@ -128,7 +128,7 @@ async function readCorpus(
   corpus: Corpus,
   seen: SeenPatients,
 ): Promise<{ numberOf: (history: History, patient: string) => number; seenByBase: Set<number> }> {
-  const keyOf = ({ format }: History, patient: string): string => `${format} ${patient}`;
+  const keyOf = (history: History, patient: string): string => `${sourceOf(history)} ${patient}`;
   const numbers = new Map<string, number>();
   const seenByBase = new Set<number>();
   const added: [History, string][] = [];

@@ -39,7 +39,7 @@ export function App(): JSX.Element {
   const patients = useMemo(
     () =>
       [...live.patients.values()].filter(
-        (row) => unit === '' || row.unit === unit || (row.unit === null && row.alerts.length > 0),
+        (row) => unit === '' || row.units.includes(unit) || (row.unit === null && row.alerts.length > 0),
       ),
     [live.patients, unit],
   );

@@ -77,7 +77,7 @@ interface Props {
 export function WardPage({ live, status, patients, unit, onUnit, onAnswer }: Props): JSX.Element {
   const [search, setSearch] = useState('');
   const [wantedPage, setPage] = useState(0);
-  const units = [...new Set([unit, ...[...live.patients.values()].map((row) => row.unit ?? '')])].filter(Boolean);
+  const units = [...new Set([unit, ...[...live.patients.values()].flatMap((row) => row.units)])].filter(Boolean);
   const sought = search.trim().toLowerCase();
   const found = useMemo(
     () =>

@@ -111,11 +111,11 @@ test('a visit to radiology takes no alert away from the ward', async () => {
     data: temporaryFolder(),
     webhooks: jsonFile([{ ...pager.settings, units: ['ward'] }]),
   });
-  const [ward, drawn, visit] = [admission('w', 'WARD'), potassium('w', 7), admission('w', 'XRAY', '1', 'visit')];
-  drawn.events[0].stay = 'w stay';
-  await publish(server, [ward, visit, { ...drawn, known: visit.known }]);
+  await publish(server, [admission('w', 'WARD'), admission('w', 'XRAY', '1', 'visit')]);
+  await rowOf(server, 'w', ({ unit }) => unit === 'XRAY');
+  await publish(server, [potassium('w', 7)]);
   await until(() => count(pager, 'w alert.raised') === 1);
-  await rowOf(server, 'w', ({ unit }) => unit === 'WARD');
+  expect((await new Client(server.url).snapshot({ units: ['WARD'] })).patients).toHaveLength(1);
 });
 
 test('shadow mode records alerts and notifies nobody, and going live notifies those that are open', async () => {

@@ -173,6 +173,24 @@ describe('postop', () => {
       ['raised'],
     ],
     [
+      'the late end of an earlier visit',
+      [message(60, move('admission', 1, 'clinic'), move('admission', 40, 'ward'), move('discharge', 60, 'clinic'))],
+      ['raised'],
+    ],
+    [
+      'a discharge beside visits that never ended',
+      [
+        message(
+          90,
+          move('admission', -2000, 'old'),
+          move('admission', 1, 'clinic'),
+          move('admission', 49, 'ward'),
+          move('discharge', 90, 'ward'),
+        ),
+      ],
+      ['raised', 'resolved'],
+    ],
+    [
       'paperwork that follows the discharge',
       [
         message(60, move('admission', 40, 'ward'), move('discharge', 60, 'ward')),

@@ -44,6 +44,7 @@ describe('HL7', () => {
     ['X^Hip replacement, clinically urgent', [], true],
     ['X^Laparotomy with transfusion', [], true],
     ['X^Laparotomy for postoperative bleeding', [], true],
+    ['X^Referral to general surgery for consultation', [], false],
     ['X^Appointment for preoperative tests', [], false],
     ...'Blood transfusion,Perfusion scan,Phlebotomy,Potassium replacement,Colostomy care,OT session,Surgical pathology'
       .split(',')

@@ -167,6 +167,32 @@ describe('Encounter', () => {
     });
   });
 
+  test('a change of bed stays within the ward', () => {
+    const bed = {
+      location: { display: 'Bed 2' },
+      physicalType: { coding: [{ code: 'bd' }] },
+      period: { start: '2024-03-01T05:00:00Z' },
+    };
+    const location = [{ location: { display: 'MICU' }, period: { start } }, bed];
+    expect(standing(fhir(encounter({ location }))).at(-1).value).toMatchObject({ category: 'MICU', text: 'Bed 2' });
+  });
+
+  test('a move on is no return to the hospital as a whole, nor to a place that was never closed', () => {
+    const place = (display, ...hours) => {
+      const [from, to] = hours.map((hour) => `2024-03-01T0${hour}:00:00Z`);
+      return { location: { display }, period: { start: from, end: to } };
+    };
+    const location = [place('MICU', 4), place('ER', 2, 4), place('Triage', 1), place('St Mary')];
+    expect(standing(fhir(encounter({ location }))).filter(({ time }) => time === at('04:00'))).toMatchObject([
+      { value: { category: 'MICU' } },
+    ]);
+    const versions = [
+      fhir(encounter({ location: [place('MICU', 1), place('Theatre', 4, 6)], ...dated('07:00') })),
+      fhir(encounter({ location: [place('MICU', 1), place('Theatre', 4, 5), place('Ward', 5)], ...dated('08:00') })),
+    ];
+    expect(standing(...versions).at(-1).value.category).toBe('Ward');
+  });
+
   test('a part of an encounter adds its place to the whole, and does not end it', () => {
     const part = { id: 'icu', partOf: { reference: 'Encounter/V1' }, location: [{ location: { display: 'ICU' } }] };
     expect(fhir(encounter({ ...finished, ...part })).events).toMatchObject([{ type: 'location', stay: 'V1' }]);

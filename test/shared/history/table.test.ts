@@ -45,6 +45,7 @@ test.each([
     'with other time spellings',
     [HEADER, 'a,2024/3/1 9:00 +01,potassium,6.5', 'a,2024-03-01 04:00:00.000-0500,heart-rate,80'],
   ],
+  ['typed at full width', [HEADER, CLEAN[1].replace('potassium,6.5', 'Ｋ,６．５'), CLEAN[2]]],
   ['with no offsets', CLEAN.map((line) => line.replace('Z', ''))],
 ])('a table %s reads as a clean one', async (_, lines, name = 'events.csv') => {
   expect((await read(lines, {}, name)).events).toEqual((await read(CLEAN)).events);

@@ -1,5 +1,6 @@
 import { deriveStays } from '../../../shared/stays/derive';
 import { icuTest } from '../../../shared/stays/icu-units';
+import { PatientRecord } from '../../../shared/stays/patient-record';
 import { Timeline } from '../../../shared/stays/timeline';
 import { at, hl7, msh, obr, obx, pid, segment, standing } from '../../feeds';
 
@@ -48,6 +49,11 @@ test('an update reports a death, and moves nobody', () => {
 test('an update that deletes the time of death takes the death back', () => {
   const died = adt('A08', '0900', { person: { 29: '202403010730' } });
   expect(story(died, adt('A08', '0910', { person: { 29: '""', 30: 'N' } }))).toEqual([]);
+  for (const [clock, pv1] of [
+    ['0900', {}],
+    ['0910', { 36: '20' }],
+  ])
+    expect(story(died, adt('A08', clock, { person: { 29: '""', 30: 'N' }, pv1 }))).toEqual(['07:30 death']);
   expect(story(died, adt('A08', '0910', { person: { 30: 'N' } }))).toEqual(['07:30 death']);
 });
 
@@ -65,7 +71,19 @@ describe('an admission from the emergency room, with PV1-44 still at the registr
     expect(stay).toMatchObject({ unit: 'CCU', ended: null, hourZero: at(entered) });
   });
 
-  test('is cancelled whole', () => expect(story(to('CCU', 'A01', '0500', '0450'), adt('A11', '0600'))).toEqual([]));
+  test('is cancelled whole', () => {
+    const record = new PatientRecord('p', icuTest());
+    for (const event of [to('CCU', 'A01', '0500', '0450'), adt('A11', '0600')].flatMap(({ events }) => events))
+      record.add(event, at('06:00'));
+    record.derive();
+    expect(record.stays).toEqual([]);
+  });
+
+  test('is not moved by a repeat, nor by a registration that is entered late', () => {
+    const later = [to('CCU', 'A01', '0900', '0900'), to('ER', 'A04', '0910', '0910')];
+    const [stay] = deriveStays('p', standing(to('CCU', 'A01', '0500', '0450'), ...later), new Timeline(), icuTest());
+    expect(stay).toMatchObject({ unit: 'CCU', hourZero: at('04:50') });
+  });
 });
 
 test('A11 cancels an admission, with or without a visit id', () => {

@@ -80,6 +80,7 @@ describe('values', () => {
   test.each([
     ['its specimen', {}, 'SPM|1|||SER|||||||||||||202403010600', '06:00'],
     ['an order whose specimen had come in', { 7: '202403010600', 14: '202403010620' }, '', '06:00'],
+    ['OBX-14, where that is when it came in', { 7: '202403010600', 14: '202403010954' }, '', '09:54'],
     ['OBX-14, under a standing order', { 7: '202403010600', 15: 'SER' }, '', '09:54'],
   ])('an add-on is dated by %s', (_, order, specimen, time) => {
     const { events } = hl7([msh(), pid(), obr(order), obx({ 14: '202403010954' }), specimen]);
@@ -88,7 +89,8 @@ describe('values', () => {
 
   test('words that are flagged as critical are an unreadable result', () => {
     const typeWith = (flag) => hl7(oru(obx({ 2: 'ST', 5: 'See note', 8: flag }))).events[0].type;
-    expect(['HH', 'H', ''].map(typeWith)).toEqual(['unreadable-potassium', 'potassium', 'potassium']);
+    expect(['H~HH', 'H', ''].map(typeWith)).toEqual(['unreadable-potassium', 'potassium', 'potassium']);
+    expect(hl7(oru(obx({ 5: '', 8: 'LL' }))).events).toMatchObject([{ type: 'unreadable-potassium' }]);
   });
 
   test('one bad result does not cost the others', () => {
