@@ -22,6 +22,7 @@ interface Operation {
   words: Set<string>;
   /** When it began, or is planned to. Undefined for a booking that waits for a date. */
   start: number | undefined;
+  hasSlot: boolean;
 }
 
 function operationsOf(record: CaseRecord, type: string): Operation[] {
@@ -32,13 +33,17 @@ function operationsOf(record: CaseRecord, type: string): Operation[] {
       event,
       words: new Set(wordsOf(textOf(event).toLowerCase()).map(({ text }) => text)),
       start: type === OPERATION_BEGAN ? event.time : plannedStart(event, record),
+      hasSlot: !Number.isNaN(slotOf(event)),
     }));
+}
+
+function slotOf({ value: { category } }: ClinicalEvent): number {
+  return category !== null && /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(category) ? Date.parse(category) : NaN;
 }
 
 /** A booking with no date is for the next operation. An emergency is booked as it starts, or just after. */
 function plannedStart(booking: ClinicalEvent, record: CaseRecord): number | undefined {
-  const written = booking.value.category ?? '';
-  const planned = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(written) ? Date.parse(written) : NaN;
+  const planned = slotOf(booking);
   const [first] = record.statementsOf(booking);
   if (Number.isNaN(planned)) return record.events(OPERATION_BEGAN).find(({ time }) => time >= first.time)?.time;
   return first.time > planned && first.time < planned + DAY_MS ? first.time : planned;
@@ -51,7 +56,7 @@ function fulfils(began: Operation, booking: Operation): boolean {
   const apart = Math.abs((booking.start ?? Infinity) - time);
   const [fewer, more] = [began.words, booking.words].sort((a, b) => a.size - b.size);
   const isNamedAlike = fewer.size > 0 && [...fewer].every((word) => more.has(word));
-  return apart < SAME_SLOT_MS || (isNamedAlike && apart < SAME_NAME_MS);
+  return (booking.hasSlot && apart < SAME_SLOT_MS) || (isNamedAlike && apart < SAME_NAME_MS);
 }
 
 function isOpen({ event, start }: Operation, now: number, visits: Visits): boolean {

@@ -204,11 +204,11 @@ describe('postop', () => {
   });
 
   test.each([
-    ['with no date ends with the next operation', { text: 'Lung resection' }, ['raised', 'resolved']],
+    ['with no date ends with the next operation', { text: 'Lung resection' }, [at(1), at(90)]],
     [
       'for a later stage outlasts the first',
       { text: 'Lung resection', category: new Date(at(900)).toISOString() },
-      ['raised'],
+      [at(1)],
     ],
   ])('a booking %s', async (_, value, expected) => {
     const first = message(48, began(value.category ? 'Lung resection' : 'Hernia repair', 48));
@@ -218,7 +218,7 @@ describe('postop', () => {
       first,
       message(90, event('discharge', {}, 90)),
     ];
-    expect(statuses(replayed(await stagesOf('postop'), messages)['alerts.postop'])).toEqual(expected);
+    expect(replayed(await stagesOf('postop'), messages)['alerts.postop'].map(({ known }) => known)).toEqual(expected);
   });
 
   test('a date of issue that lies ahead ends nothing', async () => {
