@@ -140,5 +140,6 @@ async function ingest(count: number, data: string, sheet: Sheet): Promise<void> 
     for (let letter = 0; letter < count; letter++) await send(frame(oru(implausible, letter)), 'AE');
     socket.end();
   });
-  sheet.addRun('`dead-letters list`, of as many letters', command('dead-letters', 'list', '--data', data));
+  for (const action of ['list', 'resend'])
+    sheet.addRun(`\`dead-letters ${action}\`, of as many letters`, command('dead-letters', action, '--data', data));
 }
