@@ -3,7 +3,7 @@ import { RISKS } from '../../shared/helstm/model';
 import type { PatientState, SavedState, StateChange } from '../../shared/stage/stage';
 import { readLog, saveCharts } from '../../shared/stays/chart-log';
 import { PatientRecord } from '../../shared/stays/patient-record';
-import { CLOSING_MS, type Stay } from '../../shared/stays/stay';
+import { awaitsDischarge, CLOSING_MS, type Stay } from '../../shared/stays/stay';
 import { type Explained, explainedAfter, needsReasons } from './explained';
 import { decodeHead, encodeHead } from './head';
 import { findReasons, REASON_WINDOW_MS } from './reasons';
@@ -96,7 +96,7 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   }
 
   isSettled(): boolean {
-    return this.record.stays.every((stay) => stay.ended !== null || !stay.admitted);
+    return !this.record.stays.some(awaitsDischarge);
   }
 
   private publish(score: RiskScore, emit: Emit): void {

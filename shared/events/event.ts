@@ -2,6 +2,8 @@ import type { ClinicalEvent, EventStatus, Value } from '../../schemas/records';
 
 /** Event types that shape a stay or an alert, and are never model inputs. */
 export const ADMISSION = 'admission';
+/** The `category` of an admission that only registers a visit to a clinic. */
+export const OUTPATIENT = 'outpatient';
 export const ICU_ADMISSION = 'icu-admission';
 export const ICU_DISCHARGE = 'icu-discharge';
 /** The patient lies in the care unit `category`, in the bed `text`. */

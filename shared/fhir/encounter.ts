@@ -1,5 +1,5 @@
 import type { EventStatus, Value } from '../../schemas/records';
-import { ADMISSION, clinicalEvent, DEATH, DISCHARGE, LOCATION } from '../events/event';
+import { ADMISSION, clinicalEvent, DEATH, DISCHARGE, LOCATION, OUTPATIENT } from '../events/event';
 import { meansDeath } from '../feeds/disposition';
 import { type Json, object, objects, text } from '../feeds/json';
 import type { Context } from './context';
@@ -52,8 +52,10 @@ export function readEncounter(context: Context): void {
   const began: Moment = ['period.start', start];
   const places = placesOf(context, began);
   if (whole === '') {
-    if (start !== undefined || cancelled || end === undefined) add(ADMISSION, {}, began, own);
-    const place = PLACES.get(text(object(resource.class).code));
+    const kind = text(object(resource.class).code);
+    const place = PLACES.get(kind);
+    const category = place && kind !== 'EMER' ? OUTPATIENT : null;
+    if (start !== undefined || cancelled || end === undefined) add(ADMISSION, { category }, began, own);
     if (place && places.length === 0 && start !== undefined) add(LOCATION, { category: place }, began, own);
 
     if (status === 'finished') {

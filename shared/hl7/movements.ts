@@ -1,5 +1,5 @@
 import type { EventStatus, Value } from '../../schemas/records';
-import { ADMISSION, clinicalEvent, DEATH, DISCHARGE, LOCATION } from '../events/event';
+import { ADMISSION, clinicalEvent, DEATH, DISCHARGE, LOCATION, OUTPATIENT } from '../events/event';
 import { meansDeath } from '../feeds/disposition';
 import type { Context } from './context';
 import type { PatientGroup } from './groups';
@@ -25,7 +25,9 @@ class Visit {
 
   admit(kind: string, status: EventStatus = 'final'): void {
     const times: Field[] = [[this.group.pv1, 44], ...this.occurred];
-    if (!this.add(ADMISSION, {}, times, (time) => this.key(time), status)) return;
+    const isClinic = kind === 'registered' && status === 'final' && /^[OR]$/i.test(this.group.pv1?.get(2) ?? '');
+    if (!this.add(ADMISSION, { category: isClinic ? OUTPATIENT : null }, times, (time) => this.key(time), status))
+      return;
     const { clock, stay } = this.context;
     const stated = this.occurred.slice(0, 2);
     const isAdmission = kind === 'admitted' && stay !== null;

@@ -11,6 +11,7 @@ import {
   ICU_DISCHARGE,
   LOCATION,
   MOVEMENTS,
+  OUTPATIENT,
   SEX,
 } from '../events/event';
 import { DAY_MS } from '../time';
@@ -99,6 +100,7 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
     if (stay.visit === null)
       stay.name = freeName(`${patient}/${new Date(stay.began).toISOString().slice(0, 10)}`, names);
     stay.hourZero = stay.enteredIcu ?? stay.began;
+    stay.outpatient = stay.enteredIcu === null && isClinicVisit(movesOf.get(stay) ?? []);
     const own = events.filter((event) => DESCRIPTORS.has(event.type) && stayOf(stays, event.stay, event.time) === stay);
     describe(stay, [...frame.filter(isLifelong), ...own]);
   }
@@ -125,6 +127,7 @@ function newStay(visit: string | null, time: number): Stay {
     ended: null,
     died: false,
     admitted: false,
+    outpatient: false,
     enteredIcu: null,
     hourZero: time,
     inIcu: null,
@@ -140,6 +143,14 @@ function beginsAnother({ type, time }: ClinicalEvent, stay: Stay, earlier: Clini
   if (stay.died || (type !== ADMISSION && type !== ICU_ADMISSION && type !== LOCATION)) return false;
   if (stay.ended !== null && time >= stay.ended) return type !== LOCATION;
   return type === ADMISSION && earlier.some((other) => other.type === ADMISSION && other.time < time);
+}
+
+/** A movement that is reported after the registration may be one to a bed. */
+function isClinicVisit(movements: ClinicalEvent[]): boolean {
+  const registration = movements.findLast(({ type }) => type === ADMISSION);
+  if (registration?.value.category !== OUTPATIENT) return false;
+  const reported = ({ issued, time }: ClinicalEvent): number => issued ?? time;
+  return movements.every((movement) => reported(movement) <= reported(registration));
 }
 
 function freeName(wanted: string, taken: Set<string | null>): string {

@@ -2,7 +2,7 @@ import type { ClinicalEvent } from '../../schemas/records';
 import { AGE } from '../events/event';
 import { DAY_MS } from '../time';
 
-/** A stay closes this long after its end or, if it had no admission, after its last event. Nothing amends it then. */
+/** A stay closes this long after its end or, if it awaits none, after its last event. Nothing amends it then. */
 export const CLOSING_MS = 7 * DAY_MS;
 
 /** An event without a visit id still joins a stay that ended within this before it. */
@@ -18,8 +18,10 @@ export interface Stay {
   /** The time of death or discharge. */
   ended: number | null;
   died: boolean;
-  /** Whether a movement placed the patient in hospital, so that silence does not end the stay. */
+  /** Whether a movement placed the patient in hospital. */
   admitted: boolean;
+  /** Whether that was only for a visit to a clinic, of which feeds seldom report the end. */
+  outpatient: boolean;
   /** The latest ICU entry, not counting a return after a short absence. */
   enteredIcu: number | null;
   /** `enteredIcu`, else `began`. */
@@ -68,10 +70,15 @@ export function stayOf(stays: readonly Stay[], visit: string | null, time: numbe
   );
 }
 
+/** Whether silence does not end the stay. */
+export function awaitsDischarge({ ended, admitted, outpatient }: Stay): boolean {
+  return ended === null && admitted && !outpatient;
+}
+
 /** Whether a message that became known at `known` is too late for the stay. */
 export function isClosed(stay: Stay, stays: readonly Stay[], known: number): boolean {
   if (stay.ended !== null) return known > stay.ended + CLOSING_MS;
   if (known <= stay.newest + CLOSING_MS) return false;
   // An admitted patient may go a week without data. But a later admission shows that a discharge went missing.
-  return !stay.admitted || stays.some((other) => other.admitted && other.began > stay.newest);
+  return !awaitsDischarge(stay) || stays.some((other) => other.admitted && other.began > stay.newest);
 }

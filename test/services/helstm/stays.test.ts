@@ -162,6 +162,32 @@ describe('a week after its end', () => {
   });
 });
 
+describe('a visit to a clinic with no reported end', () => {
+  const registered = (unit = 'Clinic') =>
+    message(
+      0,
+      event('admission', { category: 'outpatient' }, 0, { stay: 'v1' }),
+      ...moved('location', 0, 'v1', unit).events,
+    );
+  const settled = (...messages: ClinicalMessage[]) => runStored(helstm, messages, () => 'no').state.isSettled();
+
+  test('closes after a silent week, and a kept state acts as a deleted one', () => {
+    const visit = [registered(), charted(1)];
+    expect(settled(...visit)).toBe(true);
+    expect(lastOf(...visit, charted(100))).toMatchObject({ stay: 'v1', status: 'outside_icu' });
+    expect(runStored<RiskScore>(helstm, [...visit, charted(200)], () => 'save').outputs.at(-1)).toEqual(
+      lastOf(charted(200)),
+    );
+  });
+
+  test('awaits its discharge once the patient is moved, or lies in intensive care', () => {
+    expect([settled(registered(), moved('location', 2, 'v1', 'Ward')), settled(registered('MICU'))]).toEqual([
+      false,
+      false,
+    ]);
+  });
+});
+
 test('a long stay keeps a compact log, takes a result a week late, and needs the log only for that', () => {
   const stay = [moved('icu-admission', 0), ...Array.from({ length: 600 }, (_, step) => charted(step / 2))];
   const result = event('lactate', 7, 100);

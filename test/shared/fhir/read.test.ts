@@ -167,6 +167,14 @@ describe('Encounter', () => {
     });
   });
 
+  test.each([
+    ['AMB', 'outpatient'],
+    ['EMER', null],
+    ['IMP', null],
+  ])('the class %s gives an admission of the category %s', (code, category) => {
+    expect(fhir(encounter({ class: { code } })).events[0]).toMatchObject({ type: 'admission', value: { category } });
+  });
+
   test('a change of bed stays within the ward', () => {
     const bed = {
       location: { display: 'Bed 2' },

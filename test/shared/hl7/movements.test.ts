@@ -31,6 +31,18 @@ test('an admission gives the stay, unit, bed, birth and sex', () => {
   ]);
 });
 
+test('only the registration of an outpatient is a visit to a clinic, until an admission replaces it', () => {
+  const arrival = (...readings) => story(...readings)[0];
+  const registered = (patientClass) => adt('A04', '0105', { pv1: { 2: patientClass } });
+  expect(['O', 'R', 'E', ''].map((each) => arrival(registered(each)))).toEqual([
+    '01:00 outpatient',
+    '01:00 outpatient',
+    '01:00 admission',
+    '01:00 admission',
+  ]);
+  expect(arrival(registered('O'), adt('A01', '0110', { pv1: { 2: 'O' } }))).toBe('01:00 admission');
+});
+
 test('a transfer and a discharge are dated when they happened', () => {
   const left = adt('A03', '0900', { pv1: { 45: '202403010800' } });
   expect(story(left, moved, admitted)).toEqual([...ADMITTED, '03:00 ICU', '08:00 discharge']);
