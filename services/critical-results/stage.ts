@@ -6,7 +6,7 @@ import type { PatientState, SavedState, Stage, StateChange } from '../../shared/
 import { storedFormat } from '../../shared/stage/stored-format';
 import { Chart } from '../../shared/stays/chart';
 import { readLog, saveCharts } from '../../shared/stays/chart-log';
-import { placeOf } from '../../shared/stays/place';
+import { bedOf } from '../../shared/stays/place';
 import { CLOSING_MS } from '../../shared/stays/stay';
 import { decide, type Situation } from './decide';
 import { findingOf, type Limits } from './limits';
@@ -78,7 +78,7 @@ class CriticalResults implements PatientState<ClinicalMessage, Alert> {
         limits,
         patient,
         known,
-        placeOf: (visit) => placeOf(movements, visit),
+        placeOf: (visit) => bedOf(movements, visit),
       };
       for (const alert of decide(danger, situation, ledger)) emit(alert);
     }

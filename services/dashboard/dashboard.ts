@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Gauge } from 'prom-client';
 import type { Status } from '../../shared/client/api';
 import type { Service, ServiceContext } from '../../shared/service';
-import { ICU_STAGES, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
+import { type Box, ICU_STAGES, isTextService, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
 import { BoardUpdates } from './board-updates';
 import { type Backlog, Notifier } from './notifier';
@@ -52,13 +52,15 @@ export async function startDashboard(
   const watches = [...ICU_STAGES, ...optional].map(
     (stage) => new WorkerWatch(stage, feeds, transport, options.stallSeconds * SECOND_MS, !ICU_STAGES.includes(stage)),
   );
-  // No notification waits for an encoder.
-  const awaited = watches.filter(({ isOptional }) => !isOptional);
   const urgent = feeds.filter(({ topic }) => isUrgent(topic));
   const backlog: Backlog = {
     hasCaughtUp: () => urgent.every(({ hasCaughtUp }) => hasCaughtUp),
-    doneThrough: () =>
-      Math.min(...awaited.map(({ doneThrough }) => doneThrough), ...urgent.map(({ currentAt }) => currentAt)),
+    doneThrough(kind) {
+      // No ICU alert waits for an encoder.
+      const stages: readonly Box[] = isTextService(kind) ? TEXT_STAGES[kind] : ICU_STAGES;
+      const awaited = watches.filter(({ stage }) => stages.includes(stage));
+      return Math.min(...awaited.map(({ doneThrough }) => doneThrough), ...urgent.map(({ currentAt }) => currentAt));
+    },
   };
   const notifier = new Notifier(ward, backlog, options, { settings, outbox, log });
   const status = (): Status => statusOf(view, watches, notifier.webhooks, context.notices(), options);

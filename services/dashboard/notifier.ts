@@ -1,24 +1,28 @@
 import type { Logger } from 'pino';
+import type { AlertKind } from '../../schemas/records';
 import { isOpen } from '../../shared/alerts/ledger';
 import type { Notification } from '../../shared/client/api';
+import { isTextService } from '../../shared/stage/flow';
 import { MINUTE_MS, SECOND_MS } from '../../shared/time';
 import { clinicalNow, type DashboardOptions } from './options';
-import { unitsOf } from './rows';
+import { placeFor, unitsOf } from './places';
 import { digest, type Table } from './store';
 import { type Entry, stateOf, type Tracked, type Ward } from './ward';
-import { type Queue, Webhook } from './webhook';
+import { type Pending, type Queue, Webhook } from './webhook';
 import type { WebhookSettings } from './webhook-file';
 
 /** Time for the end of a backlog to pass from one stage to the next. */
 const SETTLING_MS = 2 * SECOND_MS;
 /** A backlog that does not clear must not keep an alert from people. */
 const LONGEST_HOLD_MS = 30 * SECOND_MS;
+/** A text service that is new to a site reads months of the log, slowly, and its alerts are less urgent. */
+const LONGEST_TEXT_HOLD_MS = 30 * MINUTE_MS;
 
 export interface Backlog {
   /** Whether the alerts and answers that were in the log at the start have been read. */
   hasCaughtUp(): boolean;
-  /** Every stage, and the dashboard, has dealt with all that was in the log at this time. */
-  doneThrough(): number;
+  /** The stages behind a kind of alert, and the dashboard, have dealt with all that was in the log at this time. */
+  doneThrough(kind: AlertKind): number;
 }
 
 /** Decides when people are called to an alert: on the board, and through webhooks. */
@@ -57,20 +61,27 @@ export class Notifier {
   tick(now: number): void {
     if (this.options.shadow) return;
     if (!this.backlog.hasCaughtUp() && now - this.startedAt < LONGEST_HOLD_MS) return;
-    const doneThrough = this.backlog.doneThrough();
     for (const [tracked, entry] of this.ward.alerts()) {
       if (stateOf(tracked, entry, now) !== 'unanswered') continue;
-      const { alert, held, delayed, notified, logged } = tracked;
+      const { alert, held, delayed, notified, logged, told } = tracked;
       if (held !== null) {
-        const since = Math.max(held, this.startedAt);
-        if (delayed && doneThrough < since + SETTLING_MS && now - since < LONGEST_HOLD_MS) continue;
+        if (delayed && this.awaitsBacklog(alert.kind, Math.max(held, this.startedAt), now)) continue;
         tracked.delayed ||= now - logged > this.options.delayedMinutes * MINUTE_MS;
         this.call(`alert.${alert.status}`, tracked, entry, now);
       } else if (alert.severity === 'critical' && now - (notified ?? 0) >= this.options.remindMinutes * MINUTE_MS) {
         this.call('alert.reminder', tracked, entry, now);
+      } else {
+        // The patient may have moved, or the alert may have overtaken the score that tells where they are.
+        const untold = this.webhooks.filter((webhook) => !told.includes(webhook.name) && !webhook.isWaiting(alert));
+        if (untold.length > 0) this.send(`alert.${alert.status}`, tracked, entry, now, untold);
       }
     }
     for (const webhook of this.webhooks) webhook.pump();
+  }
+
+  private awaitsBacklog(kind: AlertKind, since: number, now: number): boolean {
+    const longest = isTextService(kind) ? LONGEST_TEXT_HOLD_MS : LONGEST_HOLD_MS;
+    return now - since < longest && this.backlog.doneThrough(kind) < since + SETTLING_MS;
   }
 
   private call(type: Notification['type'], tracked: Tracked, entry: Entry, now: number): void {
@@ -79,26 +90,33 @@ export class Notifier {
     this.send(type, tracked, entry, now);
   }
 
-  private send(type: Notification['type'], { alert, delayed }: Tracked, entry: Entry, now: number): void {
+  private send(
+    type: Notification['type'],
+    { alert, delayed }: Tracked,
+    entry: Entry,
+    now: number,
+    webhooks = this.webhooks,
+  ): void {
     const page = isOpen(alert);
-    const id = digest(JSON.stringify([alert.id, alert.revision, type === 'alert.reminder' && now]));
-    const units = unitsOf(entry);
-    for (const webhook of this.webhooks) {
+    const units = unitsOf(entry, now);
+    for (const webhook of webhooks) {
       if (page && !webhook.wants(alert, units)) continue;
+      const id = digest(JSON.stringify([alert.id, alert.revision, type === 'alert.reminder' && now]));
       webhook.add(id, { type, timestamp: new Date(now).toISOString(), page, delayed: page && delayed, alert });
     }
   }
 
   /** A call that has waited long pages nobody if its alert has since been closed, answered or overtaken. */
-  private review(notification: Notification, webhook: string): Notification | null {
+  private review(notification: Pending, webhook: string): Notification | null {
     const now = Date.now();
     const { alert, page, timestamp, type } = notification;
     const entry = this.ward.entries.get(alert.patient);
     const tracked = entry?.alerts.find((each) => each.alert.id === alert.id);
     if (!entry || !tracked) return null;
     const delayed = notification.delayed || now - Date.parse(timestamp) > this.options.delayedMinutes * MINUTE_MS;
+    const reviewed = { ...notification, delayed, place: placeFor(alert, entry) };
     // A receiver hears of an alert's end only if it may have heard of the alert.
-    if (!page) return tracked.told.includes(webhook) ? { ...notification, delayed } : null;
+    if (!page) return tracked.told.includes(webhook) ? reviewed : null;
 
     const stands = tracked.called === alert.revision && stateOf(tracked, entry, now) === 'unanswered';
     if (!stands && (delayed || type === 'alert.reminder')) return null;
@@ -106,6 +124,6 @@ export class Notifier {
       tracked.told.push(webhook);
       this.ward.touch(entry);
     }
-    return { ...notification, delayed };
+    return reviewed;
   }
 }

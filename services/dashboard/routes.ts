@@ -4,6 +4,8 @@ import type { AlertAction } from '../../schemas/records';
 import { TOPICS } from '../../schemas/topics';
 import { isOpen } from '../../shared/alerts/ledger';
 import { actionRequest, type Patient, type PatientChart, type Snapshot, type Status } from '../../shared/client/api';
+import { shareUnit } from '../../shared/client/units';
+import { Refused } from '../../shared/http/refused';
 import type { ServiceContext } from '../../shared/service';
 import { MINUTE_MS } from '../../shared/time';
 import { toJson } from './batch';
@@ -11,12 +13,13 @@ import type { BoardUpdates } from './board-updates';
 import { printId, startingOffsets } from './event-id';
 import { describeApi } from './openapi';
 import type { DashboardOptions } from './options';
-import { Refused } from '../../shared/http/refused';
-import { patientOf, placeOf } from './rows';
+import { placeOf, unitsSince } from './places';
+import { patientOf } from './rows';
 import { seriesOf } from './series';
 import type { Streams } from './streams';
 import { serveSubscription, type Subscription } from './subscription';
 import type { View } from './view';
+import type { Ward } from './ward';
 
 const READ = { config: { right: 'read' } } as const;
 const STREAM = { ...READ, exposeHeadRoute: false };
@@ -36,12 +39,14 @@ function parse<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   throw new Refused(400, error.issues.map(({ path, message }) => [...path.slice(0, 1), message].join(': ')).join('; '));
 }
 
-/** An empty unit stands for patients whose unit is not known. */
-function matcher({ unit, patient }: z.infer<typeof filter>): Subscription['wants'] {
-  const units = unit.map((name) => name.toLowerCase());
-  return (record) =>
-    (units.length === 0 || units.includes(record.unit?.toLowerCase() ?? '')) &&
-    (patient.length === 0 || patient.includes(record.patient ?? ''));
+/** A record concerns the unit that it names, and those that answer for its patient. An empty one stands for none. */
+function matcher({ unit, patient }: z.infer<typeof filter>, { entries }: Ward): Subscription['wants'] {
+  return (record, logged) => {
+    if (patient.length > 0 && !patient.includes(record.patient ?? '')) return false;
+    if (unit.length === 0 || shareUnit(unit, [record.unit ?? ''])) return true;
+    const entry = entries.get(record.patient ?? '');
+    return entry !== undefined && shareUnit(unit, unitsSince(entry, logged));
+  };
 }
 
 export interface Parts {
@@ -60,12 +65,14 @@ export function addRoutes(context: ServiceContext, { view, streams, boards, stat
   http.get('/api/board', STREAM, (_, reply) => boards.add(streams.begin(reply)));
 
   http.get('/api/snapshot', READ, (request): Snapshot => {
-    const wants = matcher(parse(filter, request.query));
+    const { unit, patient } = parse(filter, request.query);
     const id = printId(
       view.feeds,
       view.feeds.map(({ next }) => next),
     );
-    const isWanted = (row: Patient): boolean => wants(row) || row.units.some((unit) => wants({ ...row, unit }));
+    const isWanted = (row: Patient): boolean =>
+      (patient.length === 0 || patient.includes(row.patient)) &&
+      (unit.length === 0 || shareUnit(unit, [row.unit ?? '', ...row.units]));
     return { id, status: status(), patients: boards.rows(Date.now()).filter(isWanted) };
   });
 
@@ -92,7 +99,13 @@ export function addRoutes(context: ServiceContext, { view, streams, boards, stat
     const offsets = await startingOffsets(feeds, request.headers['last-event-id']?.toString() || query.after);
     const stream = streams.begin(reply, { 'last-event-id': printId(feeds, offsets) });
     const delayedMs = options.delayedMinutes * MINUTE_MS;
-    await serveSubscription(stream, { feeds, offsets, wants: matcher(query), delayedMs, letters: view.letters });
+    await serveSubscription(stream, {
+      feeds,
+      offsets,
+      wants: matcher(query, view.ward),
+      delayedMs,
+      letters: view.letters,
+    });
   });
 
   function actionOf(request: FastifyRequest<{ Params: { id: string } }>): AlertAction {

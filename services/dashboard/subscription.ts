@@ -12,7 +12,7 @@ export interface Subscription {
   feeds: Feed[];
   /** The next offset of each feed. */
   offsets: number[];
-  wants: (record: { patient: string | null; unit?: string | null }) => boolean;
+  wants: (record: { patient: string | null; unit?: string | null }, logged: number) => boolean;
   delayedMs: number;
   letters: Letters;
 }
@@ -32,7 +32,8 @@ export async function serveSubscription(stream: Stream, subscription: Subscripti
     for (let index = 0; index < count; index++) {
       const record = batch.record(index);
       const offset = batch.records.offsets[index];
-      if (!record || !wants(record) || ('bytes' in record && letters.isCopy(record.id, offset))) continue;
+      if (!record || !wants(record, timestamps[index]) || ('bytes' in record && letters.isCopy(record.id, offset)))
+        continue;
       const line = batch.line(index);
       if (line === null) continue;
       offsets[feed] = offset + 1;

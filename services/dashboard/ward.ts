@@ -4,6 +4,7 @@ import type { TrackedAlert } from '../../shared/client/api';
 import type { Alert, AlertAction, Assessment, Referral } from '../../shared/client/records';
 import { CLOSING_MS } from '../../shared/stays/stay';
 import { DAY_MS, HOUR_MS } from '../../shared/time';
+import { isOver, noteUnits } from './places';
 import type { Table } from './store';
 
 const TREND_HOURS = 12;
@@ -45,6 +46,8 @@ export interface Entry {
   /** The newest of each kind. One that has ended keeps what it said. */
   assessments?: Assessment[];
   referral?: Referral;
+  /** Each unit that has answered for the patient, with when the last record that it must hear of entered the log. */
+  former?: { unit: string; until: number }[];
 }
 
 export function stateOf({ alert, called }: Tracked, { actions }: Entry, now: number): TrackedAlert['state'] {
@@ -52,10 +55,6 @@ export function stateOf({ alert, called }: Tracked, { actions }: Entry, now: num
   const answers = actions.filter((action) => action.alert === alert.id && action.revision >= called);
   if (answers.some(({ action }) => action === 'acknowledge')) return 'acknowledged';
   return Date.parse(answers.at(-1)?.until ?? '') > now ? 'silenced' : 'unanswered';
-}
-
-export function isOver({ status }: RiskScore): boolean {
-  return status === 'ended' || status === 'too_late';
 }
 
 /** What to show once `next` has come. */
@@ -86,6 +85,7 @@ export class Ward {
 
   takeScore(score: RiskScore, logged: number): void {
     const entry = this.entryOf(score.patient, logged);
+    if (entry.stays.some((stay) => stay.score.unit !== score.unit)) noteUnits(entry, logged);
     const others = entry.stays.filter((stay) => score.otherStays.includes(stay.score.stay));
     if (isOver(score) && others.length > 0) {
       entry.stays = others;
@@ -108,6 +108,7 @@ export class Ward {
     const entry = this.entryOf(alert.patient, logged);
     let tracked = entry.alerts.find((each) => each.alert.id === alert.id);
     if (tracked && tracked.alert.revision >= alert.revision) return undefined;
+    noteUnits(entry, logged);
     if (!tracked) {
       const untold = { delayed: false, notifications: 0, held: null, notified: null, told: [] };
       entry.alerts.push((tracked = { alert, logged, called: alert.revision, revisions: [], ...untold }));
@@ -146,12 +147,16 @@ export class Ward {
   /** Keeps memory bounded. An open alert that nobody has acknowledged is never forgotten. */
   forget(now: number): void {
     for (const entry of this.entries.values()) {
-      const stays = entry.stays.filter(({ logged }) => now - logged < CLOSING_MS);
       const alerts = entry.alerts.filter((tracked) => {
         const state = stateOf(tracked, entry, now);
         if (state === 'closed') return now - tracked.logged < CLOSING_MS;
         return state !== 'acknowledged' || now - entry.logged < ACKNOWLEDGED_KEPT_MS;
       });
+      // Without its end, an open alert would put the patient back in their old bed.
+      const isAlerted = alerts.some(({ alert }) => isOpen(alert));
+      const stays = entry.stays.filter(
+        ({ score, logged }) => now - logged < CLOSING_MS || (isAlerted && isOver(score)),
+      );
       if (stays.length + alerts.length === 0 && now - entry.logged >= CLOSING_MS) {
         this.table.delete(entry.patient);
         this.changed.add(entry.patient);

@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Notification, Status } from '../../shared/client/api';
 import type { Alert } from '../../shared/client/records';
+import { shareUnit } from '../../shared/client/units';
 import { MINUTE_MS, SECOND_MS } from '../../shared/time';
 import type { Table } from './store';
 import type { WebhookSettings } from './webhook-file';
@@ -11,10 +12,13 @@ const FIRST_RETRY_MS = SECOND_MS;
 const LONGEST_RETRY_MS = MINUTE_MS;
 const MAX_IN_FLIGHT = 8;
 
+/** A notification that waits. It learns the patient's place as it is sent. */
+export type Pending = Omit<Notification, 'place'>;
+
 interface Delivery {
   /** The same in each attempt, so that a receiver can drop repeats. */
   id: string;
-  notification: Notification;
+  notification: Pending;
 }
 
 /** The deliveries of one alert to one webhook, which go in order. */
@@ -24,7 +28,7 @@ export interface Queue {
 }
 
 /** The notification as it should be sent now, or null where it no longer should be. */
-export type Review = (notification: Notification, webhook: string) => Notification | null;
+export type Review = (notification: Pending, webhook: string) => Notification | null;
 
 /** Sends one receiver its notifications, signed as Standard Webhooks lays down, until each is taken. */
 export class Webhook {
@@ -46,13 +50,15 @@ export class Webhook {
   /** An alert whose patient has no known unit goes to every webhook, or it might go to none. */
   wants({ severity }: Alert, places: string[]): boolean {
     const { units, severity: least } = this.settings;
-    const isOwn = (place: string): boolean =>
-      !units || units.some((unit) => unit.toLowerCase() === place.toLowerCase());
-    return (least === 'warning' || severity === least) && (places.length === 0 || places.some(isOwn));
+    return (least === 'warning' || severity === least) && (!units || places.length === 0 || shareUnit(units, places));
   }
 
-  add(id: string, notification: Notification): void {
-    const key = JSON.stringify([this.name, notification.alert.id]);
+  isWaiting(alert: Alert): boolean {
+    return this.outbox.rows.has(this.keyOf(alert));
+  }
+
+  add(id: string, notification: Pending): void {
+    const key = this.keyOf(notification.alert);
     const deliveries = this.outbox.rows.get(key)?.deliveries ?? [];
     // One call that waits is enough, however long the receiver is away.
     if (notification.type === 'alert.reminder' && deliveries.length > 0) return;
@@ -75,6 +81,10 @@ export class Webhook {
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all(this.inFlight.values());
+  }
+
+  private keyOf({ id }: Alert): string {
+    return JSON.stringify([this.name, id]);
   }
 
   private keys(): string[] {

@@ -134,6 +134,9 @@ export const notification = z.object({
   timestamp: time.describe('When the notification was made.'),
   page: z.boolean().describe('Whether someone should be called. False when an alert closes.'),
   delayed: z.boolean().describe('The alert is old, as after an outage.'),
+  place: patient
+    .pick({ unit: true, bed: true })
+    .describe("Where the patient lies now. The alert's own place is as of its revision."),
   alert,
 });
 

@@ -37,8 +37,10 @@ export function placesOf(context: Context, began: Moment): Place[] {
 
   const left = optionalInstant(object(context.resource.period).end, context.clock) ?? Infinity;
   for (const { from, until, end } of places) {
-    const movedOn = places.some((next) => next.from > from && next.from < until + HOUR_MS);
-    if (end && !movedOn && until < left) end.backTo = openAt(until, places);
+    const follows = (next: Place): boolean => next.from > from && (next.from >= until || next.until > until);
+    const movedOn = places.some((next) => follows(next) && next.from < until + HOUR_MS);
+    if (!end || movedOn || until >= left) continue;
+    end.backTo = openAt(until, places) ?? places.find((place) => Number.isNaN(place.from) && place.until > until);
   }
   return all;
 }

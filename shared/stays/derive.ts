@@ -11,11 +11,10 @@ import {
   ICU_DISCHARGE,
   LOCATION,
   MOVEMENTS,
-  OUTPATIENT,
   SEX,
 } from '../events/event';
 import { DAY_MS } from '../time';
-import { byMovementOrder } from './place';
+import { byMovementOrder, isClinicVisit } from './place';
 import { CLOSING_MS, type Stay, stayOf } from './stay';
 import type { Timeline } from './timeline';
 import { compare } from './versions';
@@ -100,7 +99,6 @@ export function deriveStays(patient: string, frame: ClinicalEvent[], measurement
     if (stay.visit === null)
       stay.name = freeName(`${patient}/${new Date(stay.began).toISOString().slice(0, 10)}`, names);
     stay.hourZero = stay.enteredIcu ?? stay.began;
-    stay.outpatient = stay.enteredIcu === null && isClinicVisit(movesOf.get(stay) ?? []);
     const own = events.filter((event) => DESCRIPTORS.has(event.type) && stayOf(stays, event.stay, event.time) === stay);
     describe(stay, [...frame.filter(isLifelong), ...own]);
   }
@@ -145,14 +143,6 @@ function beginsAnother({ type, time }: ClinicalEvent, stay: Stay, earlier: Clini
   return type === ADMISSION && earlier.some((other) => other.type === ADMISSION && other.time < time);
 }
 
-/** A movement that is reported after the registration may be one to a bed. */
-function isClinicVisit(movements: ClinicalEvent[]): boolean {
-  const registration = movements.findLast(({ type }) => type === ADMISSION);
-  if (registration?.value.category !== OUTPATIENT) return false;
-  const reported = ({ issued, time }: ClinicalEvent): number => issued ?? time;
-  return movements.every((movement) => reported(movement) <= reported(registration));
-}
-
 function freeName(wanted: string, taken: Set<string | null>): string {
   let name = wanted;
   for (let count = 2; taken.has(name); count++) name = `${wanted}/${count}`;
@@ -177,6 +167,7 @@ function locate(stay: Stay, movements: ClinicalEvent[], isIcu: IcuTest): void {
     if (stay.inIcu && !inIcu) stay.leftIcu = time;
     stay.inIcu = inIcu;
   }
+  stay.outpatient = stay.enteredIcu === null && isClinicVisit(movements);
 }
 
 /** Later facts replace earlier ones. */

@@ -1,15 +1,26 @@
 import type { ClinicalEvent } from '../../schemas/records';
-import { ADMISSION, DEATH, DISCHARGE, ICU_ADMISSION, ICU_DISCHARGE, LOCATION } from '../events/event';
+import { ADMISSION, DEATH, DISCHARGE, ICU_ADMISSION, ICU_DISCHARGE, LOCATION, OUTPATIENT } from '../events/event';
 import { compare } from './versions';
 
 /** The order of movements at one instant: a patient leaves before arriving, and ICU entry has the last word. */
 const MOVEMENT_ORDER = [ICU_DISCHARGE, DISCHARGE, ADMISSION, LOCATION, ICU_ADMISSION, DEATH];
+
+/** Bounds the work of one alert. */
+const MOST_CLINIC_VISITS = 50;
 
 /** Of two alike at one instant, the one that was issued later comes last. */
 export function byMovementOrder(a: ClinicalEvent, b: ClinicalEvent): number {
   return (
     a.time - b.time || MOVEMENT_ORDER.indexOf(a.type) - MOVEMENT_ORDER.indexOf(b.type) || compare(a.issued, b.issued)
   );
+}
+
+/** Whether one visit's movements are an outpatient's. A place that is reported after the registration may be a bed. */
+export function isClinicVisit(movements: ClinicalEvent[]): boolean {
+  const registration = movements.findLast(({ type }) => type === ADMISSION);
+  if (registration?.value.category !== OUTPATIENT) return false;
+  const reported = ({ issued, time }: ClinicalEvent): number => issued ?? time;
+  return movements.every((move) => move.type !== LOCATION || reported(move) <= reported(registration));
 }
 
 export interface Place {
@@ -30,6 +41,18 @@ export function placeOf(all: ClinicalEvent[], visit: string | null): Place {
   const place = (placeAmong(own) ?? placeAmong(movements))?.value;
   const stay = visit ?? sinceLeaving(movements).findLast((movement) => movement.stay !== null)?.stay ?? null;
   return { stay, unit: place?.category ?? null, bed: place?.text ?? null };
+}
+
+/** As `placeOf`, but a patient who has a bed keeps it through a visit to a clinic or to radiology. */
+export function bedOf(all: ClinicalEvent[], visit: string | null): Place {
+  if (visit !== null) return placeOf(all, visit);
+  const registered = all.filter(({ type, value }) => type === ADMISSION && value.category === OUTPATIENT);
+  const clinics = registered
+    .slice(-MOST_CLINIC_VISITS)
+    .flatMap(({ stay }) => (stay !== null && isClinicVisit(all.filter((move) => move.stay === stay)) ? stay : []));
+  const others = all.filter(({ stay }) => stay === null || !clinics.includes(stay));
+  const place = placeOf(others, null);
+  return place.unit === null ? placeOf(all, null) : place;
 }
 
 /** The movements after the last discharge or death. Another visit may begin at the very instant of a discharge. */

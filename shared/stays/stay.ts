@@ -55,8 +55,10 @@ function isInIcuAt({ enteredIcu, inIcu, leftIcu }: Stay, time: number): boolean 
 /** Whether a stay takes the events at `time` from an earlier one that also covers it. */
 function displaces(later: Stay, earlier: Stay, time: number): boolean {
   if (!later.admitted) return !earlier.admitted;
-  // Radiology or dialysis may register a visit of its own for a patient who still lies in intensive care.
-  return later.visit === null || !isInIcuAt(earlier, time) || isInIcuAt(later, time);
+  if (later.visit === null) return true;
+  // Radiology or dialysis may register a visit of its own for a patient who still has a bed, and not always as a clinic.
+  if (later.outpatient && earlier.admitted && !earlier.outpatient) return false;
+  return !isInIcuAt(earlier, time) || isInIcuAt(later, time);
 }
 
 /** The stay that an event belongs to: by visit id, else by time. `stays` are in the order in which they began. */

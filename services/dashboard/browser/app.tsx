@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Client } from '../../../shared/client/client';
+import { shareUnit } from '../../../shared/client/units';
 import { type Answering, AnswerDialog } from './answer-dialog';
 import { unanswered, useAttention } from './attention';
 import { Banners } from './banners';
@@ -39,7 +40,7 @@ export function App(): JSX.Element {
   const patients = useMemo(
     () =>
       [...live.patients.values()].filter(
-        (row) => unit === '' || row.units.includes(unit) || (row.unit === null && row.alerts.length > 0),
+        (row) => unit === '' || shareUnit(row.units, [unit]) || (row.unit === null && row.alerts.length > 0),
       ),
     [live.patients, unit],
   );

@@ -1,9 +1,10 @@
+import { Notifier } from '../../../services/dashboard/notifier';
 import { readWebhookFile } from '../../../services/dashboard/webhook-file';
 import { Client } from '../../../shared/client';
-import { HOUR_MS } from '../../../shared/time';
+import { HOUR_MS, MINUTE_MS } from '../../../shared/time';
 import { launchServe, startServe } from '../../guarantees/live';
 import { connect, publish, temporaryFolder, until } from '../../logs';
-import { admission, alertOf, jsonFile, potassium, receiver, rowOf } from './scenes';
+import { admission, alertOf, emptyWard, jsonFile, message, potassium, receiver, rowOf } from './scenes';
 
 async function setUp(more = {}) {
   const pager = await receiver();
@@ -116,6 +117,63 @@ test('a visit to radiology takes no alert away from the ward', async () => {
   await publish(server, [potassium('w', 7)]);
   await until(() => count(pager, 'w alert.raised') === 1);
   expect((await new Client(server.url).snapshot({ units: ['WARD'] })).patients).toHaveLength(1);
+});
+
+describe("a unit's webhook does not wait for a reminder", () => {
+  async function unitPager() {
+    const pager = await receiver();
+    const webhooks = jsonFile([{ ...pager.settings, units: ['MICU'] }]);
+    return { pager, server: await startServe({ data: temporaryFolder(), webhooks }) };
+  }
+
+  test('when a patient comes with an unanswered alert, and is told the new bed', async () => {
+    const { pager, server } = await unitPager();
+    await publish(server, [admission('p', 'ER', '3'), potassium('p', 7)]);
+    await alertOf(server, 'p', ({ notifications }) => notifications === 1);
+    await publish(server, [message('p', [['location', { category: 'MICU', text: '9' }, { stay: 'p stay' }]])]);
+    await until(() => count(pager, 'p alert.raised'));
+    await publish(server, [potassium('p', 4)]);
+    await until(() => count(pager, 'p alert.resolved'));
+    expect(pager.taken).toMatchObject([
+      { page: true, alert: { unit: 'ER' }, place: { unit: 'MICU', bed: '9' } },
+      { page: false },
+    ]);
+  });
+
+  test('when a result comes days after a discharge from another unit', async () => {
+    const { pager, server } = await unitPager();
+    const then = Date.now() - 72 * HOUR_MS;
+    const stay = { stay: 'v' };
+    await publish(server, [
+      message('p', [['location', { category: 'DAY' }, stay]], then),
+      message('p', [['discharge', {}, stay]], then + 1),
+    ]);
+    await until(
+      async () => (await new Client(server.url).chart('p').catch(() => null))?.patient.score.status === 'ended',
+    );
+    await publish(server, [potassium('p', 6.9)]);
+    await until(() => count(pager, 'p alert.raised'));
+    expect(pager.taken[0].place).toEqual({ unit: null, bed: null });
+  });
+});
+
+test("a delayed postoperative alert waits for its own service's backlog, though not for ever", () => {
+  const ward = emptyWard();
+  const now = Date.now();
+  const backlog = { hasCaughtUp: () => true, doneThrough: (kind) => (kind === 'postop' ? 0 : Infinity) };
+  const notifier = new Notifier(ward, backlog, { delayedMinutes: 5 }, { settings: [], outbox: { rows: new Map() } });
+  for (const kind of ['postop', 'mortality']) {
+    const alert = { id: kind, kind, patient: kind, revision: 1, status: 'raised', known: '2024-01-01T00:00:00Z' };
+    notifier.take(...ward.takeAlert(alert, now), now);
+  }
+  const calledAfter = (minutes) => (
+    notifier.tick(now + minutes * MINUTE_MS),
+    [...ward.alerts()].map(([{ notifications }]) => notifications)
+  );
+  expect([calledAfter(5), calledAfter(31)]).toEqual([
+    [0, 1],
+    [1, 1],
+  ]);
 });
 
 test('shadow mode records alerts and notifies nobody, and going live notifies those that are open', async () => {

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
+import { Ward } from '../../../services/dashboard/ward';
 import { Client } from '../../../shared/client';
 import { notification } from '../../../shared/client/api';
 import { clinicalEvent } from '../../../shared/events/event';
@@ -22,6 +23,11 @@ export function admission(patient, unit, bed = '1', stay = `${patient} stay`) {
     ['admission', {}, { stay }],
     ['location', { category: unit, text: bed }, { stay }],
   ]);
+}
+
+export function emptyWard() {
+  const rows = new Map();
+  return new Ward({ rows, set: rows.set.bind(rows), delete: rows.delete.bind(rows) });
 }
 
 export function jsonFile(content) {

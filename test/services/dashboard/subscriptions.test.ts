@@ -6,7 +6,7 @@ import { Client } from '../../../shared/client';
 import * as api from '../../../shared/client/api';
 import { startServe } from '../../guarantees/live';
 import { afterTest, connect, LOGS, publish, read, temporaryFolder, until } from '../../logs';
-import { admission, alertOf, jsonFile, message, potassium, rowOf } from './scenes';
+import { admission, alertOf, jsonFile, message, message, potassium, rowOf } from './scenes';
 
 /** Gathers a subscription's events, once it is connected. */
 async function subscribe(url, topics, options = {}) {
@@ -85,6 +85,23 @@ test('a snapshot and the events after its id make up everything, filtered by uni
   await until(() => byUnit.events.length > 0 && byPatient.events.length > 1);
   expect(byUnit.events).toMatchObject([{ topic: 'alerts.potassium', delayed: false, record: { status: 'resolved' } }]);
   expect(byPatient.events.map(({ topic }) => topic).sort()).toEqual(['alert-actions', 'alerts.potassium']);
+});
+
+test("a unit's stream sees a patient leave and their alert close, also when it resumes later", async () => {
+  const server = await startServe(await LOGS.embedded());
+  await publish(server, [admission('p', 'MICU'), potassium('p', 7)]);
+  await alertOf(server, 'p');
+  await rowOf(server, 'p', ({ score }) => score?.time > score?.began);
+  const { id } = await new Client(server.url).snapshot();
+  const moved = message('p', [['location', { category: 'WARD' }, { stay: 'p stay' }]]);
+  await publish(server, [admission('other', 'WARD'), moved, potassium('p', 4)]);
+  await rowOf(server, 'p', ({ unit, alerts }) => unit === 'WARD' && alerts.length === 0);
+
+  const { events } = await subscribe(server.url, ['risk-scores', 'alerts.potassium'], { after: id, units: ['micu'] });
+  await until(() =>
+    ['outside_icu', 'resolved'].every((status) => events.some(({ record }) => record.status === status)),
+  );
+  expect(new Set(events.map(({ record }) => record.patient))).toEqual(new Set(['p']));
 });
 
 test('old records are marked as delayed, and a dead letter is sent once', async () => {

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { placeOf } from '../../../services/dashboard/places';
 import { isOnBoard } from '../../../services/dashboard/rows';
 import { seriesOf } from '../../../services/dashboard/series';
-import { Ward } from '../../../services/dashboard/ward';
 import { Client } from '../../../shared/client';
 import * as api from '../../../shared/client/api';
 import { clinicalEvent } from '../../../shared/events/event';
@@ -10,12 +10,7 @@ import { syntheticIcu } from '../../../shared/synthetic/icu';
 import { DAY_MS, HOUR_MS } from '../../../shared/time';
 import { startServe } from '../../guarantees/live';
 import { publish, temporaryFolder, until } from '../../logs';
-import { admission, alertOf, message, potassium, rowOf } from './scenes';
-
-function emptyWard() {
-  const rows = new Map();
-  return new Ward({ rows, set: rows.set.bind(rows), delete: rows.delete.bind(rows) });
-}
+import { admission, alertOf, emptyWard, message, potassium, rowOf } from './scenes';
 
 const score = (stay, hour, more = {}) => ({
   patient: 'p',
@@ -57,6 +52,14 @@ test('time forgets every patient but those with an alert that nobody has acknowl
   expect(after(6)).toEqual(['p', 'seen', 'unseen', 'over']);
   expect(after(8)).toEqual(['seen', 'unseen']);
   expect(after(400)).toEqual(['unseen']);
+});
+
+test('an alert that outlasts its stay never puts the patient back in their bed', () => {
+  const ward = emptyWard();
+  ward.takeAlert({ id: 'k', patient: 'p', revision: 1, status: 'raised', unit: 'ICU', bed: '4' }, 0);
+  ward.takeScore(score('a', 1, { status: 'ended', bed: '4' }), 0);
+  ward.forget(20 * DAY_MS);
+  expect(placeOf(ward.entries.get('p'))).toEqual({ unit: 'ICU', bed: null });
 });
 
 test('a plot shows what stands after corrections, and thinning keeps its peaks', () => {

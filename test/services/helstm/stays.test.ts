@@ -180,6 +180,13 @@ describe('a visit to a clinic with no reported end', () => {
     );
   });
 
+  test('takes neither the results nor the alerts of a patient who has a bed', () => {
+    const result = message(3, event('potassium', 7, 3));
+    const { last, alerts } = replay([moved('location', -5, 'v0', 'Ward'), registered(), result]);
+    expect([last, ...alerts]).toMatchObject([{ stay: 'v0' }, { stay: 'v0', unit: 'Ward' }]);
+    expect(replay([registered(), result]).alerts).toMatchObject([{ stay: 'v1', unit: 'Clinic' }]);
+  });
+
   test('awaits its discharge once the patient is moved, or lies in intensive care', () => {
     expect([settled(registered(), moved('location', 2, 'v1', 'Ward')), settled(registered('MICU'))]).toEqual([
       false,

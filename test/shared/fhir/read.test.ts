@@ -167,6 +167,19 @@ describe('Encounter', () => {
     });
   });
 
+  test('that place needs no start, and a visit within a visit is no move on', () => {
+    const place = (display, ...clocks) => {
+      const [start, end] = clocks.map((clock) => `2024-03-01T${clock}:00Z`);
+      return { location: { display }, period: { start, end } };
+    };
+    const radiology = place('Radiology', '04:00', '04:30');
+    for (const location of [
+      [place('MICU'), radiology],
+      [place('MICU', '02:00'), place('Theatre', '03:00', '07:00'), radiology],
+    ])
+      expect(standing(fhir(encounter({ location }))).at(-1).value.category).toBe('MICU');
+  });
+
   test.each([
     ['AMB', 'outpatient'],
     ['EMER', null],
