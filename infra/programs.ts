@@ -83,8 +83,13 @@ async function fromDebian(name: string): Promise<Program | undefined> {
     await run('apt-get', ['download', ...(plan.stdout.match(/(?<=^Inst )\S+/gm) ?? [])], { cwd });
     for (const archive of await readdir(cwd)) await run('dpkg-deb', ['--extract', archive, '.'], { cwd });
   });
-  const libraries = (await readdir(join(root, 'usr/lib')).catch(() => [])).map((name) => join(root, 'usr/lib', name));
-  return { file: join(root, 'usr/bin', name), env: { ...process.env, LD_LIBRARY_PATH: libraries.join(delimiter) } };
+  // Some libraries keep their own in a subfolder, which they would find only once installed.
+  const files = await readdir(root, { recursive: true, withFileTypes: true });
+  const libraries = new Set(files.flatMap((file) => (/^lib.*\.so\b/.test(file.name) ? file.parentPath : [])));
+  return {
+    file: join(root, 'usr/bin', name),
+    env: { ...process.env, LD_LIBRARY_PATH: [...libraries].join(delimiter) },
+  };
 }
 
 /** A folder appears only when it is whole, so a run that was cut short, or two at once, do no harm. */
