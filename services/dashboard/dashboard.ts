@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Gauge } from 'prom-client';
 import type { Status } from '../../shared/client/api';
 import type { Service, ServiceContext } from '../../shared/service';
-import { type Box, ICU_STAGES, isTextService, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
+import { type Box, FLOW, ICU_STAGES, isTextService, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
 import { BoardUpdates } from './board-updates';
 import { type Backlog, Notifier } from './notifier';
@@ -53,6 +53,8 @@ export async function startDashboard(
     (stage) => new WorkerWatch(stage, feeds, transport, options.stallSeconds * SECOND_MS, !ICU_STAGES.includes(stage)),
   );
   const urgent = feeds.filter(({ topic }) => isUrgent(topic));
+  const scores = feeds.filter(({ topic }) => topic === 'risk-scores');
+  const [scorer] = watches.filter(({ stage }) => stage === FLOW.helstm);
   const backlog: Backlog = {
     hasCaughtUp: () => urgent.every(({ hasCaughtUp }) => hasCaughtUp),
     doneThrough(kind) {
@@ -61,6 +63,8 @@ export async function startDashboard(
       const awaited = watches.filter(({ stage }) => stages.includes(stage));
       return Math.min(...awaited.map(({ doneThrough }) => doneThrough), ...urgent.map(({ currentAt }) => currentAt));
     },
+    placedThrough: () =>
+      Math.min(scorer.doneThrough, ...scores.map(({ hasCaughtUp, currentAt }) => (hasCaughtUp ? currentAt : 0))),
   };
   const notifier = new Notifier(ward, backlog, options, { settings, outbox, log });
   const status = (): Status => statusOf(view, watches, notifier.webhooks, context.notices(), options);

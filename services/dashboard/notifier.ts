@@ -5,7 +5,7 @@ import type { Notification } from '../../shared/client/api';
 import { isTextService } from '../../shared/stage/flow';
 import { MINUTE_MS, SECOND_MS } from '../../shared/time';
 import { clinicalNow, type DashboardOptions } from './options';
-import { placeFor, unitsOf } from './places';
+import { isPlacedSince, placeFor, unitsToPage } from './places';
 import { digest, type Table } from './store';
 import { type Entry, stateOf, type Tracked, type Ward } from './ward';
 import { type Pending, type Queue, Webhook } from './webhook';
@@ -17,12 +17,15 @@ const SETTLING_MS = 2 * SECOND_MS;
 const LONGEST_HOLD_MS = 30 * SECOND_MS;
 /** A text service that is new to a site reads months of the log, slowly, and its alerts are less urgent. */
 const LONGEST_TEXT_HOLD_MS = 30 * MINUTE_MS;
+const CURRENT_MS = 15 * SECOND_MS;
 
 export interface Backlog {
   /** Whether the alerts and answers that were in the log at the start have been read. */
   hasCaughtUp(): boolean;
   /** The stages behind a kind of alert, and the dashboard, have dealt with all that was in the log at this time. */
   doneThrough(kind: AlertKind): number;
+  /** The board has all moves that were in the log at this time. */
+  placedThrough(): number;
 }
 
 /** Decides when people are called to an alert: on the board, and through webhooks. */
@@ -61,6 +64,8 @@ export class Notifier {
   tick(now: number): void {
     if (this.options.shadow) return;
     if (!this.backlog.hasCaughtUp() && now - this.startedAt < LONGEST_HOLD_MS) return;
+    // A backlog of scores leads each patient through units that they have long left.
+    const knowsPlaces = this.backlog.placedThrough() > now - CURRENT_MS;
     for (const [tracked, entry] of this.ward.alerts()) {
       if (stateOf(tracked, entry, now) !== 'unanswered') continue;
       const { alert, held, delayed, notified, logged, told } = tracked;
@@ -70,8 +75,8 @@ export class Notifier {
         this.call(`alert.${alert.status}`, tracked, entry, now);
       } else if (alert.severity === 'critical' && now - (notified ?? 0) >= this.options.remindMinutes * MINUTE_MS) {
         this.call('alert.reminder', tracked, entry, now);
-      } else {
-        // The patient may have moved, or the alert may have overtaken the score that tells where they are.
+      } else if (knowsPlaces && isPlacedSince(alert, entry)) {
+        // The patient may have moved since the alert was sent.
         const untold = this.webhooks.filter((webhook) => !told.includes(webhook.name) && !webhook.isWaiting(alert));
         if (untold.length > 0) this.send(`alert.${alert.status}`, tracked, entry, now, untold);
       }
@@ -98,7 +103,7 @@ export class Notifier {
     webhooks = this.webhooks,
   ): void {
     const page = isOpen(alert);
-    const units = unitsOf(entry, now);
+    const units = unitsToPage(entry);
     for (const webhook of webhooks) {
       if (page && !webhook.wants(alert, units)) continue;
       const id = digest(JSON.stringify([alert.id, alert.revision, type === 'alert.reminder' && now]));

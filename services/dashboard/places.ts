@@ -34,7 +34,12 @@ export function placeOf(entry: Entry): Place {
   return { unit: place?.unit ?? null, bed: score && isOver(score) ? null : (place?.bed ?? null) };
 }
 
-/** Where to send people for an alert. It may have overtaken the score that tells of a move. */
+/** An alert may overtake the scores that tell of the patient's moves. */
+export function isPlacedSince({ known }: Alert, entry: Entry): boolean {
+  return entry.stays.some(({ score }) => score.known >= Date.parse(known));
+}
+
+/** Where to send people for an alert. Its own place stands until a later score gives one. */
 export function placeFor({ known, unit, bed }: Alert, entry: Entry): Place {
   return (mainStay(entry)?.score.known ?? -Infinity) > Date.parse(known) ? placeOf(entry) : { unit, bed };
 }
@@ -48,6 +53,9 @@ export function unitsOf(entry: Entry, now: number): string[] {
   const stays = shown.length > 0 ? entry.stays.flatMap(({ score }) => (isOver(score) ? [] : score)) : [];
   return [...new Set([placeOf(entry), ...shown, ...stays].flatMap(({ unit }) => unit ?? []))];
 }
+
+/** As `unitsOf`, but an alert that was taken back gives its unit no claim to the next. */
+export const unitsToPage = (entry: Entry): string[] => unitsOf(entry, Infinity);
 
 /** Before a record that may take the patient from a unit, so that the unit's subscribers still get that record. */
 export function noteUnits(entry: Entry, logged: number): void {

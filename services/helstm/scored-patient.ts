@@ -3,12 +3,16 @@ import { RISKS } from '../../shared/helstm/model';
 import type { PatientState, SavedState, StateChange } from '../../shared/stage/stage';
 import { readLog, saveCharts } from '../../shared/stays/chart-log';
 import { PatientRecord } from '../../shared/stays/patient-record';
-import { awaitsDischarge, CLOSING_MS, type Stay } from '../../shared/stays/stay';
+import { CLOSING_MS, type Stay } from '../../shared/stays/stay';
+import { DAY_MS } from '../../shared/time';
 import { type Explained, explainedAfter, needsReasons } from './explained';
 import { decodeHead, encodeHead } from './head';
 import { findReasons, REASON_WINDOW_MS } from './reasons';
 import { blankScore, fillScore, type Scoring, whyNotScored } from './score';
 import { Track } from './track';
+
+/** One registration may serve a series of visits to a clinic, and without it the patient would have no place. */
+const SERIES_MS = 90 * DAY_MS;
 
 type Emit = (score: RiskScore, routine: boolean) => void;
 
@@ -96,7 +100,11 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   }
 
   isSettled(): boolean {
-    return !this.record.stays.some(awaitsDischarge);
+    return this.record.stays.every((stay) => stay.ended !== null || !stay.admitted || stay.outpatient);
+  }
+
+  extraKeepMs(): number {
+    return this.record.stays.some((stay) => stay.ended === null && stay.outpatient) ? SERIES_MS - CLOSING_MS : 0;
   }
 
   private publish(score: RiskScore, emit: Emit): void {
@@ -107,7 +115,7 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
 
   /** Whether a message comes so late that the state may have been deleted. One that was not must act the same. */
   private hasLapsed({ known }: ClinicalMessage): boolean {
-    return known > this.lastKnown + CLOSING_MS && this.lastKnown > -Infinity && this.isSettled();
+    return known > this.lastKnown + CLOSING_MS + this.extraKeepMs() && this.lastKnown > -Infinity && this.isSettled();
   }
 
   private addsNothing(message: ClinicalMessage): boolean {
@@ -117,7 +125,7 @@ export class ScoredPatient implements PatientState<ClinicalMessage, RiskScore> {
   private applyRoutine(message: ClinicalMessage, withdrawn: ClinicalEvent[]): Stay | undefined {
     const { record } = this;
     const stay = record.routineStay(message);
-    if (!stay) return undefined;
+    if (!stay || (stay.outpatient && this.hasLapsed(message))) return undefined;
     const track = this.tracks.find((each) => each.stay === stay);
     let changed = Infinity;
     for (const event of message.events) {

@@ -1,5 +1,6 @@
 // Where an Encounter's list of locations puts the patient, and when.
 import { type Json, object, objects, text } from '../feeds/json';
+import { icuTest } from '../stays/icu-units';
 import { HOUR_MS } from '../time';
 import type { Context } from './context';
 import { codeOf, optionalInstant } from './elements';
@@ -17,6 +18,7 @@ export interface Place {
   /** NaN without a start of its own: such a place may be the whole hospital. */
   from: number;
   until: number;
+  isWard: boolean;
   /** When it ended, with the place that had been kept for the patient if they went back there. */
   end?: { moment: Moment; backTo?: Place };
 }
@@ -40,10 +42,13 @@ export function placesOf(context: Context, began: Moment): Place[] {
     const follows = (next: Place): boolean => next.from > from && (next.from >= until || next.until > until);
     const movedOn = places.some((next) => follows(next) && next.from < until + HOUR_MS);
     if (!end || movedOn || until >= left) continue;
-    end.backTo = openAt(until, places) ?? places.find((place) => Number.isNaN(place.from) && place.until > until);
+    end.backTo = openAt(until, places) ?? places.find((place) => isKeptThroughout(place) && place.until > until);
   }
   return all;
 }
+
+const isKeptThroughout = ({ from, isWard, bed, unit }: Place): boolean =>
+  Number.isNaN(from) && (isWard || bed !== null || icuTest()(unit));
 
 /** A ward, a room and a bed that are listed with one start are one place. */
 function listed({ resource, resolve, clock }: Context, began: Moment): Place[] {
@@ -55,7 +60,7 @@ function listed({ resource, resolve, clock }: Context, began: Moment): Place[] {
     if (name === '') continue;
     const moment: Moment = start === undefined ? began : [`location[${index}].period.start`, start];
     const from = optionalInstant(start, clock) ?? NaN;
-    const place = byStart.get(text(start)) ?? { unit: '', bed: null, moment, from, until: -Infinity };
+    const place = byStart.get(text(start)) ?? { unit: '', bed: null, moment, from, until: -Infinity, isWard: false };
     byStart.set(text(start), place);
 
     const ended = optionalInstant(end, clock);
@@ -64,6 +69,7 @@ function listed({ resource, resolve, clock }: Context, began: Moment): Place[] {
       place.until = until;
       place.end = ended === undefined ? undefined : { moment: [`location[${index}].period.end`, end] };
     }
+    place.isWard ||= [entry, target].some(({ physicalType }) => codeOf(physicalType) === 'wa');
     if (!isBedOrRoom(entry) && !isBedOrRoom(target)) place.unit = name;
     else {
       place.bed = place.bed === null ? name : `${place.bed} ${name}`;

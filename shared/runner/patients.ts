@@ -225,7 +225,8 @@ export class Patients {
     patient.emitted?.splice(0);
     patient.cachedUntil = now + (settled ? SETTLED_IDLE_MS : IDLE_MS);
     const { head, log, replacesLog } = change;
-    return { patient: patient.id, head, log, replacesLog, expires: settled ? now + this.options.stage.keepMs : null };
+    const expires = settled ? now + this.options.stage.keepMs + (state.extraKeepMs?.() ?? 0) : null;
+    return { patient: patient.id, head, log, replacesLog, expires };
   }
 
   /** Only while nothing has changed since the last snapshot. */

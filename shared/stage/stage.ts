@@ -46,6 +46,9 @@ export interface PatientState<Input, Output> {
 
   /** True when, after the stage's `keepMs` with no record, a new state would act just as this one. */
   isSettled(): boolean;
+
+  /** How much longer than `keepMs` that takes for this state. */
+  extraKeepMs?(): number;
 }
 
 /** A worker: a deterministic step from a patient's state and a record to outputs. */

@@ -1,9 +1,13 @@
 import type { ClinicalEvent } from '../../schemas/records';
 import { ADMISSION, DEATH, DISCHARGE, ICU_ADMISSION, ICU_DISCHARGE, LOCATION, OUTPATIENT } from '../events/event';
+import { DAY_MS } from '../time';
 import { compare } from './versions';
 
 /** The order of movements at one instant: a patient leaves before arriving, and ICU entry has the last word. */
 const MOVEMENT_ORDER = [ICU_DISCHARGE, DISCHARGE, ADMISSION, LOCATION, ICU_ADMISSION, DEATH];
+
+/** For this long, a bed outranks a visit to a clinic. After that, its discharge has more likely gone missing. */
+export const BED_KEPT_MS = 30 * DAY_MS;
 
 /** Bounds the work of one alert. */
 const MOST_CLINIC_VISITS = 50;
@@ -52,7 +56,8 @@ export function bedOf(all: ClinicalEvent[], visit: string | null): Place {
     .flatMap(({ stay }) => (stay !== null && isClinicVisit(all.filter((move) => move.stay === stay)) ? stay : []));
   const others = all.filter(({ stay }) => stay === null || !clinics.includes(stay));
   const place = placeOf(others, null);
-  return place.unit === null ? placeOf(all, null) : place;
+  const isKept = place.bed !== null && all[all.length - 1].time < others[others.length - 1].time + BED_KEPT_MS;
+  return isKept ? place : placeOf(all, null);
 }
 
 /** The movements after the last discharge or death. Another visit may begin at the very instant of a discharge. */

@@ -1,8 +1,9 @@
 import type { ClinicalEvent } from '../../schemas/records';
 import { AGE } from '../events/event';
 import { DAY_MS } from '../time';
+import { BED_KEPT_MS } from './place';
 
-/** A stay closes this long after its end or, if it awaits none, after its last event. Nothing amends it then. */
+/** A stay closes this long after its end or, if it had no admission, after its last event. Nothing amends it then. */
 export const CLOSING_MS = 7 * DAY_MS;
 
 /** An event without a visit id still joins a stay that ended within this before it. */
@@ -57,7 +58,8 @@ function displaces(later: Stay, earlier: Stay, time: number): boolean {
   if (!later.admitted) return !earlier.admitted;
   if (later.visit === null) return true;
   // Radiology or dialysis may register a visit of its own for a patient who still has a bed, and not always as a clinic.
-  if (later.outpatient && earlier.admitted && !earlier.outpatient) return false;
+  const hasBed = earlier.bed !== null && !earlier.outpatient && later.began < earlier.began + BED_KEPT_MS;
+  if (later.outpatient && hasBed) return false;
   return !isInIcuAt(earlier, time) || isInIcuAt(later, time);
 }
 
@@ -72,15 +74,10 @@ export function stayOf(stays: readonly Stay[], visit: string | null, time: numbe
   );
 }
 
-/** Whether silence does not end the stay. */
-export function awaitsDischarge({ ended, admitted, outpatient }: Stay): boolean {
-  return ended === null && admitted && !outpatient;
-}
-
 /** Whether a message that became known at `known` is too late for the stay. */
 export function isClosed(stay: Stay, stays: readonly Stay[], known: number): boolean {
   if (stay.ended !== null) return known > stay.ended + CLOSING_MS;
   if (known <= stay.newest + CLOSING_MS) return false;
   // An admitted patient may go a week without data. But a later admission shows that a discharge went missing.
-  return !awaitsDischarge(stay) || stays.some((other) => other.admitted && other.began > stay.newest);
+  return !stay.admitted || stays.some((other) => other.admitted && other.began > stay.newest);
 }

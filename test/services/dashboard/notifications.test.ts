@@ -157,10 +157,35 @@ describe("a unit's webhook does not wait for a reminder", () => {
   });
 });
 
+test('neither a backlog of moves nor a retracted alert pages a unit that the patient has left', () => {
+  const ward = emptyWard();
+  const now = Date.now();
+  const paged = [];
+  const backlog = { hasCaughtUp: () => true, placedThrough: () => 0 };
+  const settings = ['ER', 'MICU', 'WARD'].map((name) => ({ name, units: [name], severity: 'warning' }));
+  const notifier = new Notifier(ward, backlog, { delayedMinutes: 5 }, { settings, outbox: { rows: new Map() } });
+  for (const webhook of notifier.webhooks) webhook.add = () => paged.push(webhook.name);
+  const alert = { patient: 'p', revision: 1, known: new Date(now).toISOString() };
+  ward.takeAlert({ ...alert, id: 'old', status: 'retracted', unit: 'ER' }, now);
+  const [tracked, entry] = ward.takeAlert({ ...alert, id: 'new', status: 'raised', unit: 'MICU' }, now);
+  notifier.take(tracked, entry, now);
+  tracked.told = ['MICU'];
+  ward.takeScore({ patient: 'p', known: now, time: now, unit: 'WARD', otherStays: [] }, now);
+  notifier.tick(now);
+  expect(paged).toEqual(['MICU']);
+  backlog.placedThrough = () => now;
+  notifier.tick(now);
+  expect(paged).toEqual(['MICU', 'WARD']);
+});
+
 test("a delayed postoperative alert waits for its own service's backlog, though not for ever", () => {
   const ward = emptyWard();
   const now = Date.now();
-  const backlog = { hasCaughtUp: () => true, doneThrough: (kind) => (kind === 'postop' ? 0 : Infinity) };
+  const backlog = {
+    hasCaughtUp: () => true,
+    placedThrough: () => 0,
+    doneThrough: (kind) => (kind === 'postop' ? 0 : Infinity),
+  };
   const notifier = new Notifier(ward, backlog, { delayedMinutes: 5 }, { settings: [], outbox: { rows: new Map() } });
   for (const kind of ['postop', 'mortality']) {
     const alert = { id: kind, kind, patient: kind, revision: 1, status: 'raised', known: '2024-01-01T00:00:00Z' };

@@ -1,6 +1,7 @@
 import type { ClinicalMessage, RiskScore } from '../../../schemas/records';
 import { createStages } from '../../../services/cli/stages';
 import { clinicalEvent } from '../../../shared/events/event';
+import { DAY_MS } from '../../../shared/time';
 import { at, event, message, PATIENT, replay, runStored, stageNamed, vitals } from '../../scoring';
 
 const helstm = stageNamed('helstm');
@@ -171,13 +172,22 @@ describe('a visit to a clinic with no reported end', () => {
     );
   const settled = (...messages: ClinicalMessage[]) => runStored(helstm, messages, () => 'no').state.isSettled();
 
-  test('closes after a silent week, and a kept state acts as a deleted one', () => {
+  test('holds for 90 silent days, after which a kept state acts as a deleted one', () => {
     const visit = [registered(), charted(1)];
-    expect(settled(...visit)).toBe(true);
-    expect(lastOf(...visit, charted(100))).toMatchObject({ stay: 'v1', status: 'outside_icu' });
-    expect(runStored<RiskScore>(helstm, [...visit, charted(200)], () => 'save').outputs.at(-1)).toEqual(
-      lastOf(charted(200)),
-    );
+    const { state } = runStored(helstm, visit, () => 'no');
+    expect([state.isSettled(), helstm.keepMs + state.extraKeepMs()]).toEqual([true, 91 * DAY_MS]);
+    expect(lastOf(...visit, charted(89 * 24))).toMatchObject({ stay: 'v1', status: 'outside_icu' });
+    const late = charted(91 * 24);
+    expect(runStored<RiskScore>(helstm, [...visit, late], () => 'save').outputs.at(-1)).toEqual(lastOf(late));
+  });
+
+  test('takes results and alerts from a stay that has no bed, or whose discharge has long gone missing', () => {
+    const result = message(3, event('potassium', 7, 3));
+    const bedless = message(-5, event('location', { category: 'ER' }, -5, { stay: 'v0' }));
+    for (const before of [[bedless], [moved('location', -800, 'v0', 'ER'), charted(-1)]]) {
+      const { last, alerts } = replay([...before, registered(), result]);
+      expect([last.stay, alerts.at(-1).unit]).toEqual(['v1', 'Clinic']);
+    }
   });
 
   test('takes neither the results nor the alerts of a patient who has a bed', () => {

@@ -178,6 +178,8 @@ describe('Encounter', () => {
       [place('MICU', '02:00'), place('Theatre', '03:00', '07:00'), radiology],
     ])
       expect(standing(fhir(encounter({ location }))).at(-1).value.category).toBe('MICU');
+    const location = [place('General Hospital'), place('Ward 3', '02:00', '07:00')];
+    expect(standing(fhir(encounter({ location }))).at(-1).value.category).toBe('Ward 3');
   });
 
   test.each([
