@@ -13,7 +13,7 @@ import { budgetOf, type BudgetOptions } from './budget-options';
 import type { HistoryCommandOptions } from './history-options';
 import type { LogOptions } from './log-options';
 import { observeHistories } from './observe-history';
-import { grouped, readHistories, refuseToOverwrite } from './read-history';
+import { grouped, readHistories } from './read-history';
 import { chosenThresholds, type ModelOptions } from './stage-options';
 
 export type EvaluateOptions = HistoryCommandOptions &
@@ -22,11 +22,11 @@ export type EvaluateOptions = HistoryCommandOptions &
   BudgetOptions & { json?: boolean; report?: string; includeSeen?: boolean; pickThresholds?: boolean };
 
 export async function evaluate(paths: string[], options: EvaluateOptions): Promise<void> {
-  if (options.report !== undefined) {
-    refuseToOverwrite(options.report, paths);
-    if (!existsSync(dirname(options.report))) throw new UserError(`there is no folder to write ${options.report} in`);
+  if (options.report !== undefined && !existsSync(dirname(options.report))) {
+    throw new UserError(`there is no folder to write ${options.report} in`);
   }
-  if (paths.length > 0) return readHistories(paths, options, (histories) => judge(histories, options));
+  if (paths.length > 0)
+    return readHistories(paths, options, (histories) => judge(histories, options), { outputs: [options.report] });
   if (options.data === undefined && !options.kafka) {
     throw new UserError('name the history to evaluate on: a path, or the live log with --data or --kafka');
   }
@@ -71,7 +71,8 @@ async function judge(histories: History[], options: EvaluateOptions): Promise<vo
       ? `The model has no ${SEEN_FILE}, so patients that it was trained on could not be left out.`
       : results.seenIncluded > 0
         ? `These figures flatter the model: it was trained or tuned on ${grouped(seenPatients)} of the patients.`
-        : `Left out: ${grouped(leftOut)} patients that the model was trained or tuned on.`,
+        : `Left out: ${grouped(leftOut)} patients with an id that the model was trained or tuned on.`,
+    ...(seen?.isPartial ? ['Those of the model that it was tuned from are not known, and could not be left out.'] : []),
     ...(options.pickThresholds ? ['The thresholds were picked on these stays.'] : []),
   ].join(' ');
   if (options.report !== undefined) writeFileSync(options.report, report(model.id, remarks, stays, results));

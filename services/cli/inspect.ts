@@ -33,9 +33,9 @@ export async function inspect(paths: string[], options: InspectOptions): Promise
     paths,
     { ...options, onReject: survey.onReject },
     async (histories) => {
-      for (const [index, history] of histories.entries()) {
+      for (const history of histories) {
         await survey.add(history);
-        sources.push({ path: paths[index], format: history.format, ...history.tally });
+        sources.push({ path: history.name, format: history.format, ...history.tally });
       }
     },
     { mayBeFruitless: true },

@@ -29,5 +29,14 @@ export function logHistory(options: LogOptions): History {
       }),
     );
   }
-  return { format: 'live log', credit: null, tally, notes: new Set(), labels: new Map(), patients };
+  return {
+    name: 'the live log',
+    files: [],
+    format: 'live log',
+    credit: null,
+    tally,
+    notes: new Set(),
+    labels: new Map(),
+    patients,
+  };
 }

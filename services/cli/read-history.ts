@@ -1,7 +1,7 @@
 import { closeSync, openSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { UserError } from '../../shared/errors';
 import type { History, HistoryOptions, Rejection } from '../../shared/history/history';
-import { openHistory } from '../../shared/history/open';
+import { openHistories } from '../../shared/history/open';
 import type { HistoryCommandOptions } from './history-options';
 
 const REJECTIONS_SHOWN = 5;
@@ -12,10 +12,9 @@ export async function readHistories(
   paths: readonly string[],
   options: HistoryCommandOptions & Pick<HistoryOptions, 'onReject'>,
   work: (histories: History[]) => Promise<void>,
-  { mayBeFruitless = false } = {},
+  { mayBeFruitless = false, outputs = [] }: { mayBeFruitless?: boolean; outputs?: (string | undefined)[] } = {},
 ): Promise<void> {
   const first: Rejection[] = [];
-  let rejects: number | undefined;
   let unwritten = '';
   const flush = (): void => {
     if (rejects !== undefined) writeFileSync(rejects, unwritten);
@@ -28,13 +27,10 @@ export async function readHistories(
     if (unwritten.length >= WRITE_AT_LENGTH) flush();
   };
 
-  const { mappings } = options;
-  const histories: History[] = [];
-  for (const path of paths) histories.push(await openHistory(path, { ...options, onReject }));
-  if (options.rejects !== undefined) {
-    refuseToOverwrite(options.rejects, mappings === undefined ? paths : [...paths, mappings]);
-    rejects = openSync(options.rejects, 'w', 0o600);
-  }
+  const histories = await openHistories(paths, { ...options, onReject });
+  const inputs = [...histories.flatMap(({ files }) => files), options.mappings ?? []].flat();
+  for (const output of [...outputs, options.rejects]) if (output !== undefined) refuseToOverwrite(output, inputs);
+  const rejects = options.rejects === undefined ? undefined : openSync(options.rejects, 'w', 0o600);
   try {
     await work(histories);
   } finally {
@@ -42,19 +38,20 @@ export async function readHistories(
     if (rejects !== undefined) closeSync(rejects);
   }
 
-  histories.forEach((history, index) => console.error(summary(paths[index], history)));
+  for (const history of histories) console.error(summary(history));
   if (first.length > 0) {
     console.error(`The first rejected rows (${options.rejects ?? '--rejects FILE'} lists all):`);
     for (const { file, line, reason } of first) console.error(`  ${file}:${line}: ${reason}`);
   }
-  const fruitless = histories.findIndex(({ tally }) => tally.used === 0 && tally.rejected > 0);
-  if (fruitless >= 0 && !mayBeFruitless) throw new UserError(`no row of ${paths[fruitless]} could be used`);
+  const fruitless = histories.find(({ tally }) => tally.used === 0 && tally.rejected > 0);
+  if (fruitless && !mayBeFruitless) throw new UserError(`no row of ${fruitless.name} could be used`);
 }
 
 /** Stops a command from writing its output over one of its inputs. */
-export function refuseToOverwrite(output: string, inputs: readonly string[]): void {
+function refuseToOverwrite(output: string, inputs: readonly string[]): void {
   if (statSync(output, { throwIfNoEntry: false })?.isFile() !== true) return;
-  if (inputs.some((input) => realpathSync(input) === realpathSync(output))) {
+  const target = realpathSync(output);
+  if (inputs.some((input) => realpathSync(input) === target)) {
     throw new UserError(`${output} is also an input; name another file to write`);
   }
 }
@@ -64,11 +61,11 @@ export const grouped = (count: number): string => String(count).replace(/\B(?=(\
 
 export const counted = (count: number, thing: string): string => `${grouped(count)} ${thing}${count === 1 ? '' : 's'}`;
 
-function summary(path: string, { format, tally, notes }: History): string {
+function summary({ name, format, tally, notes }: History): string {
   const rules = Object.entries(tally.skipped).sort(([, a], [, b]) => b - a);
   const skipped = rules.reduce((sum, [, count]) => sum + count, 0);
   return [
-    `${path} (${format}): ${counted(tally.read, 'row')} read, ${grouped(tally.used)} used, ` +
+    `${name} (${format}): ${counted(tally.read, 'row')} read, ${grouped(tally.used)} used, ` +
       `${grouped(skipped)} skipped, ${grouped(tally.rejected)} rejected`,
     ...rules.map(([rule, count]) => `  skipped ${grouped(count)}: ${rule}`),
     ...[...notes].map((note) => `  ${note}`),

@@ -11,7 +11,7 @@ import type { HistoryCommandOptions } from './history-options';
 import { LineWriter } from './line-writer';
 import { Progress } from './progress';
 import type { PublishOptions } from './publish-options';
-import { counted, grouped, readHistories, refuseToOverwrite } from './read-history';
+import { counted, grouped, readHistories } from './read-history';
 import type { StageOptions } from './stage-options';
 import { createStages } from './stages';
 import { textStagesFor } from './replay-text';
@@ -37,10 +37,9 @@ export async function replay(paths: string[], options: ReplayOptions): Promise<v
   if (new Set(outputs.map((path) => resolve(path ?? ''))).size < outputs.length) {
     throw new UserError('--scores, --alerts, --rejects and the like each need a file of their own');
   }
-  for (const output of outputs) refuseToOverwrite(output ?? '', paths);
 
   let summary = '';
-  await readHistories(paths, options, async (histories) => {
+  async function work(histories: History[]): Promise<void> {
     if (!publishes) summary = await score(histories, options);
     else {
       const { publishHistory } = await import('./publish-history');
@@ -49,7 +48,8 @@ export async function replay(paths: string[], options: ReplayOptions): Promise<v
       if (isNew)
         summary += ` The folder is new, so nothing reads it yet: \`vitalgate serve --data ${options.data}\` does.`;
     }
-  });
+  }
+  await readHistories(paths, options, work, { outputs });
   console.error(summary);
 }
 

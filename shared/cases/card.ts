@@ -1,13 +1,11 @@
-import { bootstrap, byFallingRisk, type Case, discrimination, type Estimate } from '../evaluation/metrics';
+import { bootstrap, byFallingRisk, type Case, discrimination } from '../evaluation/metrics';
+import { interval } from '../evaluation/tables';
 import { table } from '../table';
 import { unitOf } from '../terminology/lookup';
 import type { Cohort } from './cohort';
 import { atThreshold, DEEP_ALONE, predictionsOf, RESAMPLES, WIDE_ALONE } from './outcomes';
 import type { Trained } from './train';
 import { isNumeric } from './variables';
-
-const interval = ({ value, low, high }: Estimate): string =>
-  `${value.toFixed(3)} (${low.toFixed(3)}–${high.toFixed(3)})`;
 
 /** AUROC and AP, with 95% intervals from resampling groups. */
 export function withIntervals(predictions: readonly Case[]): string[] {

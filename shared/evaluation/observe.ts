@@ -34,7 +34,7 @@ export function observe(patient: number, history: PatientHistory, scores: RiskSc
 
   return truths.flatMap((truth) => {
     const { stay, died, outcomeTime } = truth;
-    const own = scores.filter((_, index) => owners[index] === stay);
+    const own = scores.filter(({ known }, index) => owners[index] === stay && known >= stay.hourZero);
     if (!own.some(({ status }) => status === 'scored')) return [];
     const hours = (time: number): number => (time - stay.hourZero) / HOUR_MS;
     const column = (value: (score: RiskScore) => number | null | undefined): Float32Array =>

@@ -1,9 +1,10 @@
-import type { ClinicalEvent } from '../../schemas/records';
-import { POTASSIUM } from '../events/event';
+import type { Bound, ClinicalEvent } from '../../schemas/records';
+import { DEATH, DISCHARGE, MOVEMENTS, POTASSIUM } from '../events/event';
 import type { PatientHistory } from '../history/history';
 import type { IcuTest } from '../stays/derive';
 import { PatientRecord } from '../stays/patient-record';
 import type { Stay } from '../stays/stay';
+import { DAY_MS } from '../time';
 
 /** The predicted potassium outcomes, in mmol/L: below the one, and above the other. */
 export const POTASSIUM_LOW = 3.5;
@@ -39,17 +40,34 @@ export function trueStays({ patient, messages, outcomes }: PatientHistory, isIcu
 
   return record.stays.map((stay) => {
     const outcome = outcomes.find((each) => each.stay === stay.visit);
-    const died = outcome?.died ?? (stay.ended === null ? null : stay.died);
-    const outcomeTime = outcome?.died ? outcome.deathTime : stay.ended;
+    const leftAlive = liveDischarge(stay, record);
+    const died = outcome ? outcome.died : stay.ended === null ? null : stay.died && leftAlive === undefined;
+    const outcomeTime = outcome?.died ? outcome.deathTime : (leftAlive ?? stay.ended);
     const left = stay.inIcu === false ? (stay.leftIcu ?? -Infinity) : Infinity;
     const scoredUntil = Math.min(left, stay.ended ?? Infinity, outcomeTime ?? Infinity);
     return { stay, events: eventsOf.get(stay) ?? [], scoredUntil, died, outcomeTime };
   });
 }
 
-/** The potassium results that have an exact number. */
+/** When a patient left who died later, as a registry tells. Within a day, the death may only be dated coarsely. */
+function liveDischarge(stay: Stay, record: PatientRecord): number | undefined {
+  if (!stay.died) return undefined;
+  const last = record.frame.timeline
+    .events()
+    .findLast((event) => MOVEMENTS.has(event.type) && event.type !== DEATH && record.stayOf(event) === stay);
+  return last?.type === DISCHARGE && last.time + DAY_MS < (stay.ended ?? 0) ? last.time : undefined;
+}
+
+/** Whether a result such as `>6.5` or `<2` is abnormal whatever its true value. */
+function isPastLimit(number: number, bound: Bound): boolean {
+  return bound === 'above' || bound === 'at_least' ? number > POTASSIUM_HIGH : number < POTASSIUM_LOW;
+}
+
+/** The potassium results that are known to be low, normal or high. */
 export function potassiumResults({ events }: TrueStay): { time: number; value: number }[] {
   return events.flatMap(({ type, time, value: { number, bound } }) =>
-    type === POTASSIUM && number !== null && bound === 'exact' ? [{ time, value: number }] : [],
+    type === POTASSIUM && number !== null && (bound === 'exact' || isPastLimit(number, bound))
+      ? [{ time, value: number }]
+      : [],
   );
 }

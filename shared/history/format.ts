@@ -20,6 +20,8 @@ export interface Format {
   /** As `--format` takes it. */
   name: string;
   credit: string | null;
+  /** Whether all of a patient's rows lie in one file. */
+  keepsPatientsWhole?: true;
   /** Picks this format's files by their names and first lines. Empty where the format is not there. */
   select(files: readonly string[]): string[];
   /** Imports the reader, so that only the format in use is loaded. */

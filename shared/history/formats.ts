@@ -33,6 +33,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'physionet2012',
+    keepsPatientsWhole: true,
     credit: 'PhysioNet/CinC Challenge 2012 (Silva et al., CinC 2012), ODC-By 1.0',
     select(files) {
       const records = named(files, /^\d+\.txt$/i);
@@ -42,6 +43,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'physionet2019',
+    keepsPatientsWhole: true,
     credit: 'PhysioNet/CinC Challenge 2019 (Reyna et al., Crit Care Med 2020), CC BY 4.0',
     select: (files) =>
       named(files, /\.(psv|psv\.gz|tar|tar\.gz|tgz)$/i).filter(
@@ -70,6 +72,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'meds',
+    keepsPatientsWhole: true,
     credit: null,
     select: (files) => files.filter((file) => /\.parquet$/i.test(file)),
     load: async () => (await import('./formats/meds')).readMeds,

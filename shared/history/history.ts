@@ -4,7 +4,8 @@ import type { ClinicalMessage } from '../../schemas/records';
 export interface Outcome {
   /** The visit id that the stay's events carry. */
   stay: string;
-  died: boolean;
+  /** Null where the source says that it does not know. */
+  died: boolean | null;
   /** Null for a survivor, and where the source has no trustworthy time. */
   deathTime: number | null;
 }
@@ -36,6 +37,9 @@ export interface Tally {
 
 /** A file or folder of past events. */
 export interface History {
+  /** For the user: its path, or the first of several. */
+  readonly name: string;
+  readonly files: readonly string[];
   readonly format: string;
   /** Who made the data and under which licence, where the format tells. For model cards. */
   readonly credit: string | null;

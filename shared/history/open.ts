@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { UserError } from '../errors';
 import { loadFeedSettings } from '../feeds/settings';
 import { findHeader } from './csv/header';
@@ -13,9 +13,44 @@ const NAMES = FORMATS.map(({ name }) => name).join(', ');
 
 /** Opens a file or folder of past events. Nothing but headers is read until `patients` is called. */
 export async function openHistory(path: string, options: HistoryOptions): Promise<History> {
-  const { timeZone, charset, patientAuthority, onReject } = options;
+  return open(sourceAt(path, options), options);
+}
+
+/** Paths of one format are one history where a patient may lie in several, as they would be in one folder. */
+export async function openHistories(paths: readonly string[], options: HistoryOptions): Promise<History[]> {
+  const groups = new Map<string, Source[]>();
+  for (const path of paths) {
+    const source = sourceAt(path, options);
+    const key = source.format.keepsPatientsWhole ? `at ${resolve(path)}` : source.format.name;
+    groups
+      .set(key, groups.get(key) ?? [])
+      .get(key)
+      ?.push(source);
+  }
+  return Promise.all([...groups.values()].map((sources) => open(joined(sources), options)));
+}
+
+interface Source extends Selection {
+  name: string;
+  /** With those that the format does not read. */
+  all: string[];
+}
+
+function sourceAt(path: string, { format }: HistoryOptions): Source {
   const all = listFiles(path);
-  const { format, files } = options.format === undefined ? recognise(path, all) : choose(path, all, options.format);
+  return { name: path, all, ...(format === undefined ? recognise(path, all) : choose(path, all, format)) };
+}
+
+function joined(sources: Source[]): Source {
+  const [{ name, format }] = sources;
+  if (sources.length === 1) return sources[0];
+  const once = (files: string[]): string[] => [...new Map(files.map((file) => [resolve(file), file])).values()].sort();
+  const [all, files] = [once(sources.flatMap(({ all }) => all)), once(sources.flatMap(({ files }) => files))];
+  return { name: `${name} and ${sources.length - 1} more`, format, all, files };
+}
+
+async function open({ name, format, all, files }: Source, options: HistoryOptions): Promise<History> {
+  const { timeZone, charset, patientAuthority, onReject } = options;
   const { mappings } = loadFeedSettings(options);
   const read = await format.load();
 
@@ -26,6 +61,8 @@ export async function openHistory(path: string, options: HistoryOptions): Promis
     .filter((name) => !isPaperwork(name));
   let ledger = new Ledger(mappings, onReject);
   return {
+    name,
+    files,
     format: format.name,
     credit: format.credit,
     get tally() {

@@ -43,7 +43,7 @@ export class Survey {
     for await (const { messages, outcomes } of history.patients()) {
       this.patients++;
       this.messages += messages.length;
-      this.outcomes += outcomes.length;
+      this.outcomes += outcomes.filter(({ died }) => died !== null).length;
       this.deaths += outcomes.filter(({ died }) => died).length;
       for (const { known, events } of messages) {
         this.first = Math.min(this.first, known);

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { PACKAGE_ROOT } from '../../schemas';
@@ -11,6 +11,7 @@ const FOLDER_FORMAT = 1;
 const MANIFEST = 'model.json';
 const WEIGHTS = 'weights.safetensors';
 const CARD = 'card.md';
+const UNFINISHED = '.new';
 
 const envelope = z.looseObject({ format: z.number(), kind: z.string(), weightsSha256: z.string() });
 
@@ -45,8 +46,10 @@ export function writeModelFolder(
       : `  "${name}": ${JSON.stringify(value)}`,
   );
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, WEIGHTS), weights);
-  writeFileSync(join(folder, MANIFEST), `{\n${lines.join(',\n')}\n}\n`);
+  // A full disk must leave the model that was there.
+  writeFileSync(join(folder, WEIGHTS + UNFINISHED), weights);
+  writeFileSync(join(folder, MANIFEST + UNFINISHED), `{\n${lines.join(',\n')}\n}\n`);
+  for (const name of [MANIFEST, WEIGHTS]) renameSync(join(folder, name + UNFINISHED), join(folder, name));
   return idOf(kind, json);
 }
 
@@ -55,7 +58,13 @@ function idOf(kind: string, json: unknown): string {
 }
 
 export function isModelFile(name: string): boolean {
-  return [MANIFEST, WEIGHTS, CARD].includes(name);
+  return [MANIFEST, WEIGHTS, CARD].some((file) => name === file || name === file + UNFINISHED);
+}
+
+/** Whether a folder holds no model, or one of this kind. */
+export function mayReplace(folder: string, kind: string): boolean {
+  if (!existsSync(join(folder, MANIFEST))) return !existsSync(join(folder, WEIGHTS));
+  return envelope.safeParse(readJsonFile(join(folder, MANIFEST), 'model')).data?.kind === kind;
 }
 
 export function writeCard(folder: string, card: string): void {

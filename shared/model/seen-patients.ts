@@ -8,9 +8,11 @@ export const SEEN_FILE = 'seen-patients.private.txt';
 
 const HEADER = 'vitalgate seen patients 1';
 const OWN_DATA = 'own';
+/** A source with no digests, which stands for a base model's missing list. */
+const UNKNOWN = 'unknown';
 
 /** Public sets number their patients independently. A site's own data could be any of them, exported again. */
-export function sourceOf({ credit, format }: History): string {
+function sourceOf({ credit, format }: History): string {
   return credit === null ? OWN_DATA : format;
 }
 
@@ -32,6 +34,18 @@ export class SeenPatients {
       seen.bySource.set(source, new Set(digests));
     }
     return seen;
+  }
+
+  /** For a model that is tuned from the one in `folder`. */
+  static inherit(folder: string): SeenPatients {
+    const listed = SeenPatients.read(folder);
+    const seen = listed ?? new SeenPatients();
+    if (!listed) seen.bySource.set(UNKNOWN, new Set());
+    return seen;
+  }
+
+  get isPartial(): boolean {
+    return this.bySource.has(UNKNOWN);
   }
 
   add(history: History, patient: string): void {

@@ -23,7 +23,7 @@ function roleOf(file: string): 'training' | 'validation' | 'test' {
 }
 
 export async function trainEntities(paths: string[], options: TextTrainOptions): Promise<void> {
-  const out = outputFolder(options);
+  const out = outputFolder(options, ENTITIES);
   const recipe = { ...TAGGER_RECIPE, ...readRecipeChanges(options.recipe, taggerRecipeSchema) };
   const trainer = trainerFor(options);
   const files = paths.flatMap(listFiles).filter((file) => !isPaperwork(file));

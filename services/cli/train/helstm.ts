@@ -21,7 +21,7 @@ import type { Input } from '../../../shared/helstm/vocabulary';
 import type { History } from '../../../shared/history/history';
 import { writeCard, writeModelFolder } from '../../../shared/model/folder';
 import { readRecipeChanges } from '../../../shared/model/recipe';
-import { SeenPatients, sourceOf } from '../../../shared/model/seen-patients';
+import { SeenPatients } from '../../../shared/model/seen-patients';
 import { Random } from '../../../shared/random';
 import { icuTest } from '../../../shared/stays/icu-units';
 import { helstmStage } from '../../helstm/stage';
@@ -40,24 +40,25 @@ const LEAST_PATIENTS = 20;
 
 export async function trainHelstm(paths: string[], options: TrainOptions): Promise<void> {
   const { seed, icuUnits } = options;
-  const out = outputFolder(options);
+  const out = outputFolder(options, HELSTM);
   const baseFolder = options.from === 'shipped' ? SHIPPED_MODEL : options.from;
   const base = baseFolder === undefined ? undefined : loadModel(baseFolder);
   const recipe = recipeFor(options.recipe, base);
-  const seen = (baseFolder === undefined ? undefined : SeenPatients.read(baseFolder)) ?? new SeenPatients();
+  const seen = baseFolder === undefined ? new SeenPatients() : SeenPatients.inherit(baseFolder);
   const budget = budgetOf(options);
 
   await readHistories(paths, options, async (histories) => {
     mkdirSync(out, { recursive: true });
     const census = new Census(new Random(seed));
     const corpus = new Corpus(census, icuTest(icuUnits));
-    const { numberOf, seenByBase } = await readCorpus(histories, corpus, seen);
+    const { numbers, seenByBase } = await readCorpus(histories, corpus, seen);
     const { examples, patients } = corpus;
     if (patients < Math.max(LEAST_PATIENTS, recipe.folds)) {
       throw new UserError(`training needs ${LEAST_PATIENTS} adult ICU patients or more, and the data has ${patients}`);
     }
     const inputs = withBaseInputs(census.inputs(recipe.leastStays, recipe.mostInputs), base);
-    if (inputs.length === 0) throw new UserError(`no event type is in ${recipe.leastStays} stays or more`);
+    if (inputs.length === 0)
+      throw new UserError(`no event type is in the stays of ${recipe.leastStays} patients or more`);
     console.error(
       `${grouped(examples.length)} stays, ${grouped(corpus.rows)} events, ${grouped(inputs.length)} inputs.`,
     );
@@ -80,7 +81,7 @@ export async function trainHelstm(paths: string[], options: TrainOptions): Promi
     const stays = await observeHistories(
       histories,
       icuUnits,
-      (history, patient) => stages[folds[numberOf(history, patient)]],
+      (_, patient) => stages[folds[numbers.get(patient) ?? -1]],
     );
     // Where some stays have outcomes, they are the population that the model is calibrated to.
     const labelled = stays.filter(({ died }) => died !== null);
@@ -122,13 +123,12 @@ function withBaseInputs(inputs: Input[], base?: Model): Input[] {
   return [...old, ...inputs.filter((input) => !taken.has(keyOf(input)))];
 }
 
-/** Fills the corpus and adds its patients to `seen`. `numberOf` gives a patient's number in the corpus, or −1. */
+/** Fills the corpus and adds its patients to `seen`. `numbers` has each patient's number in the corpus. */
 async function readCorpus(
   histories: History[],
   corpus: Corpus,
   seen: SeenPatients,
-): Promise<{ numberOf: (history: History, patient: string) => number; seenByBase: Set<number> }> {
-  const keyOf = (history: History, patient: string): string => `${sourceOf(history)} ${patient}`;
+): Promise<{ numbers: Map<string, number>; seenByBase: Set<number> }> {
   const numbers = new Map<string, number>();
   const seenByBase = new Set<number>();
   const added: [History, string][] = [];
@@ -136,10 +136,9 @@ async function readCorpus(
   for (const history of histories) {
     for await (const patient of history.patients()) {
       // Someone who is in two of the paths must not end up in two folds.
-      const key = keyOf(history, patient.patient);
-      const number = numbers.get(key) ?? numbers.size;
+      const number = numbers.get(patient.patient) ?? numbers.size;
       if (!corpus.add(patient, number)) continue;
-      numbers.set(key, number);
+      numbers.set(patient.patient, number);
       if (seen.has(history, patient.patient)) seenByBase.add(number);
       added.push([history, patient.patient]);
       progress.show(() => `Reading: ${grouped(numbers.size)} patients`);
@@ -147,5 +146,5 @@ async function readCorpus(
   }
   progress.clear();
   for (const [history, patient] of added) seen.add(history, patient);
-  return { numberOf: (history, patient) => numbers.get(keyOf(history, patient)) ?? -1, seenByBase };
+  return { numbers, seenByBase };
 }

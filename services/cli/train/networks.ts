@@ -6,7 +6,7 @@ import type { Example } from '../../../shared/helstm/training/corpus';
 import type { Fitted, Job, Material } from '../../../shared/helstm/training/fit';
 import { fitAll } from '../../../shared/helstm/training/threads';
 import { bar, Progress } from '../progress';
-import { CHECKPOINTS } from './output-folder';
+import { CHECKPOINTS, RUN_DIGITS } from './output-folder';
 
 export interface Run {
   material: Material;
@@ -35,7 +35,7 @@ export async function trainNetworks({ material, examples, folds, seed, threads, 
   const digest = createHash('sha256').update(JSON.stringify([recipe, inputs, seed]));
   for (const example of examples) digest.update(JSON.stringify(example));
   for (const { values } of Object.values(base ?? {})) digest.update(values);
-  const folder = join(out, CHECKPOINTS, digest.digest('hex').slice(0, 16));
+  const folder = join(out, CHECKPOINTS, digest.digest('hex').slice(0, RUN_DIGITS));
   if (mkdirSync(folder, { recursive: true }) === undefined)
     console.error('Resuming from the checkpoints of an earlier run.');
 

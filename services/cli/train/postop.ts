@@ -32,7 +32,7 @@ function taggerFor(path: string | undefined, { setting }: Encoder): TaggerFolder
 }
 
 export async function trainPostop(paths: string[], options: CaseOptions): Promise<void> {
-  const out = outputFolder(options);
+  const out = outputFolder(options, POSTOP);
   const recipe = { ...POSTOP_RECIPE, ...readRecipeChanges(options.recipe, postopRecipeSchema) };
   const source = (await knownSource(paths, options)) ?? (await readTables(paths, options));
   const cohort = cohortOf(source, postopTextTypes);

@@ -17,7 +17,7 @@ const GASTRIC_CANCER = [
 ];
 
 export async function trainScreening(paths: string[], options: CaseOptions): Promise<void> {
-  const out = outputFolder(options);
+  const out = outputFolder(options, SCREENING);
   const recipe = { ...SCREENING_RECIPE, ...readRecipeChanges(options.recipe, screeningRecipeSchema) };
   const { sheet, roles, about } = await readTables(paths, options);
 

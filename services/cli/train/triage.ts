@@ -10,7 +10,7 @@ import { outputFolder } from './output-folder';
 import { describeEncoder, encoderToTrain, fileNames, type TextTrainOptions, trainerFor } from './text-training';
 
 export async function trainTriageModel(paths: string[], options: TextTrainOptions): Promise<void> {
-  const out = outputFolder(options);
+  const out = outputFolder(options, TRIAGE);
   const recipe = { ...TRIAGE_RECIPE, ...readRecipeChanges(options.recipe, triageRecipeSchema) };
   const { names, skipped } = await readNames(paths);
   const encoder = await encoderToTrain(

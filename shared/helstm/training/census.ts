@@ -12,14 +12,17 @@ interface Kind {
   type: string;
   category: string | null;
   events: number;
-  /** How many stays have it, and how many of those have an outcome. */
-  stays: number;
-  labelledStays: number;
-  lastStay: number;
+  /** How many patients have it, and how many of those have an outcome. One patient's words must not reach a model. */
+  patients: number;
+  labelledPatients: number;
+  lastPatient: number;
   numbers: number;
   /** An even sample of its numbers. */
   sample: number[];
 }
+
+/** A model lists some of each input's values, and a type that we do not know may hold record numbers. */
+const blurred = (number: number): number => Number(number.toPrecision(4));
 
 /** Counts the kinds of event in the training data, to choose a model's inputs. */
 export class Census {
@@ -28,8 +31,8 @@ export class Census {
 
   constructor(private readonly random: Random) {}
 
-  /** Counts one event of the stay numbered `stay`, and returns its kind's index. */
-  count(type: string, category: string | null, number: number | null, stay: number, labelled: boolean): number {
+  /** Counts one event of the patient numbered `patient`, and returns its kind's index. */
+  count(type: string, category: string | null, number: number | null, patient: number, labelled: boolean): number {
     const key = category === null ? type : `${type}\n${category}`;
     let index = this.indices.get(key);
     if (index === undefined) {
@@ -38,9 +41,9 @@ export class Census {
           type,
           category,
           events: 0,
-          stays: 0,
-          labelledStays: 0,
-          lastStay: -1,
+          patients: 0,
+          labelledPatients: 0,
+          lastPatient: -1,
           numbers: 0,
           sample: [],
         }) - 1;
@@ -48,11 +51,11 @@ export class Census {
     }
     const kind = this.kinds[index];
     kind.events++;
-    if (kind.lastStay !== stay) {
-      kind.stays++;
-      kind.labelledStays += Number(labelled);
+    if (kind.lastPatient !== patient) {
+      kind.patients++;
+      kind.labelledPatients += Number(labelled);
     }
-    kind.lastStay = stay;
+    kind.lastPatient = patient;
     if (number !== null) {
       const slot = kind.numbers++ < SAMPLE_VALUES ? kind.sample.length : this.random.below(kind.numbers);
       if (slot < SAMPLE_VALUES) kind.sample[slot] = number;
@@ -61,11 +64,11 @@ export class Census {
   }
 
   /**
-   * The frequent kinds, those that most stays have first. Where any stays have an outcome, only they count, as nothing
+   * The frequent kinds, those that most patients have first. Where any stays have an outcome, only they count, as nothing
    * would teach the model what another kind means for mortality.
    */
   inputs(leastStays: number, mostInputs: number): Input[] {
-    const counted = this.kinds.some(({ labelledStays }) => labelledStays > 0) ? 'labelledStays' : 'stays';
+    const counted = this.kinds.some(({ labelledPatients }) => labelledPatients > 0) ? 'labelledPatients' : 'patients';
     const isOutcome = outcomeTest();
     return this.kinds
       .filter(({ type, category }) => termOf(type) !== null || !(isOutcome(type) || isOutcome(category ?? '')))
@@ -75,7 +78,7 @@ export class Census {
       .map(({ type, category, events, numbers, sample }) => ({
         type,
         category,
-        ...normalScores(numbers > events / 2 ? sample : []),
+        ...normalScores(numbers <= events / 2 ? [] : termOf(type) === null ? sample.map(blurred) : sample),
       }));
   }
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { decodeTensors, encodeTensors, type Floats } from '../../model/safetensors';
+import { decodeTensors, encodeTensors, type Floats, underPrefix, withPrefix } from '../../model/safetensors';
 
 type Tensors = Record<string, Floats>;
 
@@ -10,21 +10,12 @@ export interface Checkpoint {
   best: { epoch: number; loss: number; tensors: Tensors };
 }
 
-function prefixed(prefix: string, tensors: Tensors): Tensors {
-  return Object.fromEntries(Object.entries(tensors).map(([name, tensor]) => [prefix + name, tensor]));
-}
-
-function under(prefix: string, tensors: Tensors): Tensors {
-  const entries = Object.entries(tensors).filter(([name]) => name.startsWith(prefix));
-  return Object.fromEntries(entries.map(([name, tensor]) => [name.slice(prefix.length), tensor]));
-}
-
 /** The file is replaced in one step, so that a kill leaves a whole one. */
 export function writeCheckpoint(file: string, { epoch, learner, best }: Checkpoint): void {
   const progress = { shape: [3], values: Float32Array.of(epoch, best.epoch, best.loss) };
   writeFileSync(
     `${file}.new`,
-    encodeTensors({ progress, ...prefixed('now.', learner), ...prefixed('best.', best.tensors) }),
+    encodeTensors({ progress, ...withPrefix('now.', learner), ...withPrefix('best.', best.tensors) }),
   );
   renameSync(`${file}.new`, file);
 }
@@ -33,5 +24,9 @@ export function readCheckpoint(file: string): Checkpoint | undefined {
   if (!existsSync(file)) return undefined;
   const tensors = decodeTensors(readFileSync(file));
   const [epoch, bestEpoch, loss] = tensors.progress.values;
-  return { epoch, learner: under('now.', tensors), best: { epoch: bestEpoch, loss, tensors: under('best.', tensors) } };
+  return {
+    epoch,
+    learner: underPrefix('now.', tensors),
+    best: { epoch: bestEpoch, loss, tensors: underPrefix('best.', tensors) },
+  };
 }

@@ -72,7 +72,7 @@ export class Corpus {
       events.forEach((event, index) => {
         const { type, value, time } = event;
         const at = index * ROW_FLOATS;
-        rows[at] = this.census.count(type, value.category, value.number, this.examples.length, died !== null);
+        rows[at] = this.census.count(type, value.category, value.number, patient, died !== null);
         rows[at + 1] = value.number ?? NaN;
         rows[at + 2] = index < stay.descriptors.length ? 0 : hours(time);
         rows[at + 3] = hours(knownOf(event));

@@ -69,7 +69,7 @@ export async function readStays(file: string, intake: Intake, uncounted: Ledger)
     const deathTime = status === 'expired' && ended >= zero ? ended : null;
     if (!Number.isNaN(ended)) add(deathTime === null ? DISCHARGE : DEATH, {}, Math.max(ended, admitted));
     const others = (stays.outcomes.get(patient) ?? []).filter((outcome) => outcome.stay !== stay);
-    if (status !== '') stays.outcomes.set(patient, [...others, { stay, died: status === 'expired', deathTime }]);
+    stays.outcomes.set(patient, [...others, { stay, died: status === '' ? null : status === 'expired', deathTime }]);
     intake.addAll(row, patient, events);
   };
   await readTable(file, { required: COLUMNS, rows }, intake.ledger, intake.sorter.pause);

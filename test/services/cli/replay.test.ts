@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { SHIPPED_MODEL } from '../../../shared/helstm/model';
 import { asTable, finishedStays, jsonLines, workspace } from './command';
 
@@ -79,6 +79,25 @@ describe('ends with one clear line', () => {
     expect(status).toBe(1);
     expect(stderr).toMatch(/^vitalgate: .*\n$/);
     expect(stderr).toMatch(cause);
+  });
+});
+
+describe('a patient whose rows lie in two files', () => {
+  beforeAll(() => {
+    mkdirSync(path('split'));
+    write('split/high.csv', 'patient,time,type,value\np,2024-03-01T08:00Z,potassium,6.5\n');
+    write('split/normal.csv', 'patient,time,type,value\np,2024-03-01T09:00Z,potassium,4\n');
+  });
+
+  test('is one patient, whether the folder or its files are named', () => {
+    const { stdout } = run(['replay', 'split/normal.csv', 'split/high.csv', './split/high.csv']);
+    expect(jsonLines(stdout).map(({ status }) => status)).toEqual(['raised', 'resolved']);
+    expect(stdout).toBe(run(['replay', 'split']).stdout);
+  });
+
+  test('loses neither to an output of the same name', () => {
+    expect(run(['replay', 'split', '--alerts', 'split/high.csv']).stderr).toContain('also an input');
+    expect(readFileSync(path('split/high.csv'), 'utf8')).toContain('6.5');
   });
 });
 

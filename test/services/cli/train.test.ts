@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { loadModel } from '../../../shared/helstm/model';
 import { asTable, CLI, finishedStays, workspace } from './command';
 
@@ -91,6 +92,37 @@ test.each([
   [['a.csv', '--out', 'm', '--recipe', '{"nuerons":64}'], /nuerons/],
 ])('train %j says what is wrong', (args, cause) => {
   expect(run(['train', 'helstm', ...args])).toMatchObject({ status: 1, stderr: expect.stringMatching(cause) });
+});
+
+test.each([
+  ['checkpoints/epoch40.pt', 'weights', /holds checkpoints/],
+  ['model.json', '{"format": 1, "kind": "postop", "weightsSha256": ""}', /no helstm model/],
+])('training leaves a folder with %s alone', (file, content, refusal) => {
+  const out = `other-${content.length}`;
+  mkdirSync(dirname(path(`${out}/${file}`)), { recursive: true });
+  write(`${out}/${file}`, content);
+  expect(run(train(out)).stderr).toMatch(refusal);
+  expect(readFileSync(path(`${out}/${file}`), 'utf8')).toBe(content);
+});
+
+test("a model holds no record number and no one patient's words, and admits to a base of unknown patients", () => {
+  const rows = Array.from({ length: 40 }, (_, index) => [`c${index}`, 'v', 'mrn', 7654321 + 1009 * index]);
+  for (let stay = 0; stay < 6; stay++) rows.push(['regular', `r${stay}`, 'next-of-kin', 'Jane Example']);
+  const extra = rows.flatMap(([patient, stay, type, value]) =>
+    [
+      ['icu-admission', ''],
+      [type, value],
+      ['discharge', ''],
+    ].map((cells, hour) => [patient, `2024-01-01T0${hour}:00Z`, ...cells, stay, ''].join()),
+  );
+  write('c.csv', asTable(finishedStays(48, 'c')) + extra.join('\n'));
+  cpSync(path('model'), path('shared'), { recursive: true });
+  rmSync(path('shared/seen-patients.private.txt'));
+  run(['train', 'helstm', 'c.csv', '--from', 'shared', '--out', 'own', '--recipe', '{"folds": 2, "epochs": 1}']);
+  const manifest = readFileSync(path('own/model.json'), 'utf8');
+  expect(manifest).toContain('"mrn"');
+  expect(manifest).not.toMatch(/7654321|Jane/);
+  expect(run(['evaluate', 'a.csv', '--model', 'own', '--json']).stderr).toContain('could not be left out');
 });
 
 test("the report stands alone, and a unit's name stays text in it", () => {

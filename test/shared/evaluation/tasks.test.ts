@@ -7,9 +7,11 @@ import { icuTest } from '../../../shared/stays/icu-units';
 import { at, event, message, PATIENT, replay, stageNamed, vitals } from '../../scoring';
 
 /** A stay whose every risk is a hundredth of the hour at which it became known, so that a case shows its score. */
-function observed(hours: number, more: ClinicalMessage[], scale = 1) {
+function observed(hours: number, more: ClinicalMessage[], scale = 1, stay = null) {
   const charted = Array.from({ length: hours }, (_, hour) => message(hour, ...vitals(hour)));
-  const messages = [message(0, event('icu-admission', {}, 0)), ...charted, ...more].sort((a, b) => a.known - b.known);
+  const messages = [message(0, event('icu-admission', {}, 0, { stay })), ...charted, ...more].sort(
+    (a, b) => a.known - b.known,
+  );
   const scores = replay(messages, [stageNamed('helstm')]).scores.map((score) => {
     const risk = score.status === 'scored' ? (scale * (score.known - at(0))) / (at(100) - at(0)) : null;
     return { ...score, mortality: risk, potassiumLow: risk, potassiumHigh: risk };
@@ -35,6 +37,27 @@ test('mortality counts only patients who are in the stay at the hour, and whose 
   ]);
   expect(asked('mortality-12h', observed(30, [ends('discharge', 30)]))).toEqual([[12, false]]);
   expect(asked('mortality-12h', observed(30, []))).toEqual([]);
+});
+
+test('a death counts for its stay only within a day of the discharge', () => {
+  const died = (hours) =>
+    observed(30, [ends('discharge', 30), message(hours, event('death', {}, hours, { stay: 'v' }))], 1, 'v');
+  expect([died(40), died(4000)]).toMatchObject([{ died: true }, { died: false, outcomeHours: 30 }]);
+});
+
+test('a bounded result is an outcome where its bound decides', () => {
+  const bounded = [
+    ['above', 6.5],
+    ['below', 2],
+    ['below', 10],
+    ['above', 3],
+  ].map(([bound, number], hour) => message(9, event('potassium', { number, bound }, 5 + hour)));
+  expect(observed(10, bounded).potassium.map(({ value }) => value)).toEqual([6.5, 2]);
+});
+
+test('the scores of an earlier spell in intensive care are left out', () => {
+  const { trace } = observed(60, [ends('icu-discharge', 10), ends('icu-admission', 50)]);
+  expect([trace.known[0], trace.known.at(-1)]).toEqual([0, 9]);
 });
 
 test('potassium is judged by the newest score known an hour before the sample, from hour 2 on', () => {

@@ -80,6 +80,7 @@ test("eICU's offsets are laid on one line for each patient", async () => {
         'patientunitstayid,uniquepid,patienthealthsystemstayid,age,hospitaladmitoffset,hospitaldischargeoffset,hospitaldischargestatus,unittype,unitdischargeoffset',
         '1,p,10,> 89,-60,600,Expired,MICU,600',
         '2,p,20,89,0,100,Alive,SICU,50',
+        '3,p,30,,0,100,,SICU,50',
       ],
       'lab.csv': [
         'patientunitstayid,labresultoffset,labname,labresult,labresultrevisedoffset',
@@ -95,13 +96,14 @@ test("eICU's offsets are laid on one line for each patient", async () => {
     }),
   );
   expect(of('potassium')).toEqual([[6.5, '2000-01-01T00:10', '2000-01-01T01:10']]);
-  expect(of('spo2')).toEqual([[95, '2002-09-27T01:05', '2002-09-27T01:05']]);
+  expect(of('spo2')).toEqual([[95, '2005-06-23T01:05', '2005-06-23T01:05']]);
   expect([values('age'), values('gcs')]).toEqual([[89, 90], [14]]);
   expect(patients[0].outcomes.map(({ stay, died }) => [stay, died])).toEqual([
     ['10', true],
     ['20', false],
+    ['30', null],
   ]);
-  expect(tally).toMatchObject({ read: 7, rejected: 1 });
+  expect(tally).toMatchObject({ read: 8, rejected: 1 });
 });
 
 test.each([
