@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Gauge } from 'prom-client';
 import type { Status } from '../../shared/client/api';
 import type { Service, ServiceContext } from '../../shared/service';
-import { type Box, FLOW, ICU_STAGES, isTextService, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
+import { FLOW, ICU_STAGES, isTextService, TEXT_SERVICES, TEXT_STAGES } from '../../shared/stage/flow';
 import { SECOND_MS } from '../../shared/time';
 import { BoardUpdates } from './board-updates';
 import { type Backlog, Notifier } from './notifier';
@@ -59,7 +59,7 @@ export async function startDashboard(
     hasCaughtUp: () => urgent.every(({ hasCaughtUp }) => hasCaughtUp),
     doneThrough(kind) {
       // No ICU alert waits for an encoder.
-      const stages: readonly Box[] = isTextService(kind) ? TEXT_STAGES[kind] : ICU_STAGES;
+      const stages = isTextService(kind) ? TEXT_STAGES[kind] : ICU_STAGES;
       const awaited = watches.filter(({ stage }) => stages.includes(stage));
       return Math.min(...awaited.map(({ doneThrough }) => doneThrough), ...urgent.map(({ currentAt }) => currentAt));
     },

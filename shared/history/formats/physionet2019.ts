@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { extract } from 'tar-stream';
 import type { ClinicalEvent, ClinicalMessage } from '../../../schemas/records';
 import { messageOf, UserError } from '../../errors';
+import { isTime } from '../../events/check';
 import { AGE, clinicalEvent, ICU_ADMISSION, POTASSIUM, SEX } from '../../events/event';
 import { parseResult } from '../../events/result';
 import { HOUR_MS } from '../../time';
@@ -90,7 +91,7 @@ function readRecord(patient: string, file: string, text: string, ledger: Ledger)
       described = true;
       for (const [at, type] of types)
         if (!isMissing(row, at)) events.push(plainEvent(type, parseResult(row.text(at)), time));
-      const known = Number.isInteger(time) ? time : (messages.at(-1)?.known ?? BASE_TIME);
+      const known = isTime(time) ? time : (messages.at(-1)?.known ?? BASE_TIME);
       const kept = ledger.admitAll(row, events, known);
       first.events.push(...kept.filter((event) => event.time === BASE_TIME));
       const later = kept.filter((event) => event.time !== BASE_TIME);

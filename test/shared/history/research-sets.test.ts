@@ -73,6 +73,15 @@ test('PhysioNet 2019 reads the same from its folder and its archive, and a bad c
   expect((await readAll(join(folder, 'set.tar.gz'))).events).toEqual(events);
 });
 
+test('a potassium at an impossible hour is unreadable as of the row before', async () => {
+  const folder = folderOf({ 'p1.psv': ['HR|Potassium|ICULOS', '80|NaN|1', '91|6.3|999999999999999999992'] });
+  const { patients } = await readAll(folder);
+  expect(patients[0].messages.at(-1)).toMatchObject({
+    known: Date.UTC(2000, 0, 1, 1),
+    events: [{ type: 'unreadable-potassium' }],
+  });
+});
+
 test("eICU's offsets are laid on one line for each patient", async () => {
   const { of, values, patients, tally } = await readAll(
     folderOf({
