@@ -7,10 +7,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findContainerHost } from './containers';
 import type { HostedServer, Server } from './host';
+import { kafkaSettings, type Listener } from './kafka-settings';
 import { localProcesses } from './processes';
 
 export interface Servers {
-  kafka: Server & { brokers: string[] };
+  /** As a server, it is the first of its nodes. */
+  kafka: Server & { brokers: string[]; nodes: Server[] };
   /** It writes to disk only on `save`, so `kill` and `start` roll it back to then. */
   redis: Server & { url: string; save(): Promise<void>; empty(): Promise<void> };
   /** Ends both and deletes their data. */
@@ -18,6 +20,8 @@ export interface Servers {
 }
 
 export interface ServerOptions {
+  /** More than one run as processes, and take no `extend`. */
+  brokers?: number;
   kafkaPort?: number;
   redisPort?: number;
   /** For benchmarks: Java optimises the broker fully, which takes it about a minute. */
@@ -27,7 +31,7 @@ export interface ServerOptions {
 }
 
 interface Extension {
-  kafkaListeners: { name: string; protocol: string; port: number; advertisedPort?: number }[];
+  kafkaListeners: Listener[];
   /** As Kafka's `--add-scram` takes them. */
   kafkaUsers: string[];
   kafkaSettings: string[];
@@ -35,45 +39,34 @@ interface Extension {
   redisSettings: string[];
 }
 
-/** Starts a real Kafka broker and a real Redis on loopback: in containers where Docker runs, else as processes. */
+/** Starts real Kafka and Redis on loopback: in containers where Docker runs, else as processes. */
 export async function startServers(options: ServerOptions = {}): Promise<Servers> {
-  const host = (await findContainerHost()) ?? localProcesses;
+  const { brokers = 1, longRunning } = options;
+  const host = (brokers === 1 ? await findContainerHost() : undefined) ?? localProcesses;
   const folder = await mkdtemp(join(tmpdir(), 'vitalgate-servers-'));
   const more = await options.extend?.(folder);
-  const [controllerPort, ...ports] = await freePorts(3);
-  const { kafkaPort = ports[0], redisPort = ports[1] } = options;
-  const listeners = [{ name: 'PLAINTEXT', protocol: 'PLAINTEXT', port: kafkaPort }, ...(more?.kafkaListeners ?? [])];
-  const list = (print: (listener: Extension['kafkaListeners'][number]) => string): string =>
-    listeners.map(print).join();
+  const [freePort, ...ports] = await freePorts(1 + 2 * brokers);
+  const [controllerPorts, kafkaPorts] = [ports.slice(0, brokers), ports.slice(brokers)];
+  kafkaPorts[0] = options.kafkaPort ?? kafkaPorts[0];
+  const { redisPort = freePort } = options;
 
   async function configure(name: string, lines: string[]): Promise<{ folder: string; configuration: string }> {
     await writeFile(join(folder, name), lines.join('\n'));
     return { folder, configuration: join(folder, name) };
   }
 
-  const kafkaFiles = await configure('kafka.properties', [
-    'node.id=1',
-    'process.roles=broker,controller',
-    `listeners=${list(({ name, port }) => `${name}://${host.bind}:${port}`)},CONTROLLER://127.0.0.1:${controllerPort}`,
-    `advertised.listeners=${list(({ name, port, advertisedPort = port }) => `${name}://127.0.0.1:${advertisedPort}`)}`,
-    `listener.security.protocol.map=${list(({ name, protocol }) => `${name}:${protocol}`)},CONTROLLER:PLAINTEXT`,
-    'controller.listener.names=CONTROLLER',
-    `controller.quorum.voters=1@127.0.0.1:${controllerPort}`,
-    `log.dirs=${join(folder, 'kafka').replaceAll('\\', '/')}`,
-    'auto.create.topics.enable=false',
-    'offsets.topic.replication.factor=1',
-    'offsets.topic.num.partitions=2',
-    'transaction.state.log.replication.factor=1',
-    'transaction.state.log.min.isr=1',
-    'transaction.state.log.num.partitions=2',
-    'log.cleaner.dedupe.buffer.size=8388608',
-    // Tests need not wait as long as a real cluster does for members and brokers that may come back.
-    'group.initial.rebalance.delay.ms=0',
-    'group.min.session.timeout.ms=500',
-    'broker.heartbeat.interval.ms=500',
-    'broker.session.timeout.ms=4000',
-    ...(more?.kafkaSettings ?? []),
-  ]);
+  const clusterId = randomBytes(16).toString('base64url');
+  async function hostKafka(port: number, index: number): Promise<HostedServer> {
+    const id = index + 1;
+    const listeners = [{ name: 'PLAINTEXT', protocol: 'PLAINTEXT', port }, ...(more?.kafkaListeners ?? [])];
+    const node = { id, bind: host.bind, listeners, controllerPorts, folder: join(folder, `kafka-${id}`) };
+    const files = await configure(`kafka-${id}.properties`, [...kafkaSettings(node), ...(more?.kafkaSettings ?? [])]);
+    return host.kafka(
+      { ...files, ports: listeners.map(({ port }) => port), ready: /Kafka Server started/, longRunning },
+      [`--cluster-id=${clusterId}`, ...(more?.kafkaUsers ?? []).map((user) => `--add-scram=${user}`)],
+    );
+  }
+
   const redisFiles = await configure('redis.conf', [
     `bind ${host.bind}`,
     `port ${redisPort}`,
@@ -96,22 +89,12 @@ export async function startServers(options: ServerOptions = {}): Promise<Servers
       ports: [redisPort, ...(more?.redisPorts ?? [])],
       ready: /Ready to accept connections/,
     });
-    const kafka = await host.kafka(
-      {
-        ...kafkaFiles,
-        ports: listeners.map(({ port }) => port),
-        ready: /Kafka Server started/,
-        longRunning: options.longRunning,
-      },
-      [
-        `--cluster-id=${randomBytes(16).toString('base64url')}`,
-        ...(more?.kafkaUsers ?? []).map((user) => `--add-scram=${user}`),
-      ],
-    );
-    hosted.push(redis, kafka);
-    for (const server of hosted) await server.start();
+    const nodes = await Promise.all(kafkaPorts.map(hostKafka));
+    hosted.push(redis, ...nodes);
+    // No node is ready until most of the controllers are up.
+    await Promise.all(hosted.map((server) => server.start()));
     return {
-      kafka: { ...kafka, brokers: [`127.0.0.1:${kafkaPort}`] },
+      kafka: { ...nodes[0], nodes, brokers: kafkaPorts.map((port) => `127.0.0.1:${port}`) },
       redis: { ...redis, url, save: () => tell(url, 'SAVE'), empty: () => tell(url, 'FLUSHALL') },
       stop,
     };

@@ -31,7 +31,7 @@ export function logHistory(options: LogOptions): History {
   }
   return {
     name: 'the live log',
-    files: [],
+    files: () => [],
     format: 'live log',
     credit: null,
     tally,

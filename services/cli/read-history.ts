@@ -28,7 +28,7 @@ export async function readHistories(
   };
 
   const histories = await openHistories(paths, { ...options, onReject });
-  const inputs = [...histories.flatMap(({ files }) => files), options.mappings ?? []].flat();
+  const inputs = (): string[] => histories.flatMap((history) => history.files()).concat(options.mappings ?? []);
   for (const output of [...outputs, options.rejects]) if (output !== undefined) refuseToOverwrite(output, inputs);
   const rejects = options.rejects === undefined ? undefined : openSync(options.rejects, 'w', 0o600);
   try {
@@ -48,10 +48,10 @@ export async function readHistories(
 }
 
 /** Stops a command from writing its output over one of its inputs. */
-function refuseToOverwrite(output: string, inputs: readonly string[]): void {
+function refuseToOverwrite(output: string, inputs: () => string[]): void {
   if (statSync(output, { throwIfNoEntry: false })?.isFile() !== true) return;
   const target = realpathSync(output);
-  if (inputs.some((input) => realpathSync(input) === target)) {
+  if (inputs().some((input) => realpathSync(input) === target)) {
     throw new UserError(`${output} is also an input; name another file to write`);
   }
 }

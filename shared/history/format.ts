@@ -20,8 +20,10 @@ export interface Format {
   /** As `--format` takes it. */
   name: string;
   credit: string | null;
-  /** Whether all of a patient's rows lie in one file. */
-  keepsPatientsWhole?: true;
+  /** Whether the files of two paths are sets of their own, which share no patient's rows. */
+  areApart?(files: readonly string[], others: readonly string[]): boolean;
+  /** The files that the reader finds by itself, beside those selected. */
+  companionsOf?(files: readonly string[]): string[];
   /** Picks this format's files by their names and first lines. Empty where the format is not there. */
   select(files: readonly string[]): string[];
   /** Imports the reader, so that only the format in use is loaded. */

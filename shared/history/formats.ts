@@ -3,6 +3,7 @@ import { findHeader } from './csv/header';
 import { headOf, tableName } from './files';
 import type { Format } from './format';
 import { EICU_TABLES, MIMIC_TABLES, TABLE_COLUMNS } from './table-names';
+import { outcomeFolders, outcomeTables } from './formats/outcome-tables';
 import { selectFhir, selectHl7 } from './formats/feed-files';
 
 const hasColumns = (file: string, names: string[]): boolean => findHeader(headOf(file), names) !== null;
@@ -13,6 +14,9 @@ const named = (files: readonly string[], name: RegExp): string[] =>
 
 const tablesOf = (files: readonly string[], names: readonly string[], key: string): string[] =>
   files.filter((file) => names.includes(tableName(file) ?? '') && hasColumns(file, [key]));
+
+const shareTable = (files: readonly string[], others: readonly string[]): boolean =>
+  files.some((file) => others.some((other) => tableName(other) === tableName(file)));
 
 function mimicTables(files: readonly string[], release: 3 | 4): string[] {
   const tables = [
@@ -33,17 +37,18 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'physionet2012',
-    keepsPatientsWhole: true,
+    areApart: () => true,
     credit: 'PhysioNet/CinC Challenge 2012 (Silva et al., CinC 2012), ODC-By 1.0',
     select(files) {
       const records = named(files, /^\d+\.txt$/i);
       return records.slice(0, 3).some((file) => hasColumns(file, ['time', 'parameter', 'value'])) ? records : [];
     },
+    companionsOf: (files) => [...new Set(files.flatMap(outcomeFolders))].flatMap(outcomeTables),
     load: async () => (await import('./formats/physionet2012')).readPhysionet2012,
   },
   {
     name: 'physionet2019',
-    keepsPatientsWhole: true,
+    areApart: () => true,
     credit: 'PhysioNet/CinC Challenge 2019 (Reyna et al., Crit Care Med 2020), CC BY 4.0',
     select: (files) =>
       named(files, /\.(psv|psv\.gz|tar|tar\.gz|tgz)$/i).filter(
@@ -53,18 +58,21 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'mimic3',
+    areApart: shareTable,
     credit: 'MIMIC-III (Johnson et al., Sci Data 2016); see PhysioNet for the licence of your copy',
     select: (files) => mimicTables(files, 3),
     load: async () => (await import('./formats/mimic')).readMimic,
   },
   {
     name: 'mimic4',
+    areApart: shareTable,
     credit: 'MIMIC-IV (Johnson et al., Sci Data 2023); see PhysioNet for the licence of your copy',
     select: (files) => mimicTables(files, 4),
     load: async () => (await import('./formats/mimic')).readMimic,
   },
   {
     name: 'eicu',
+    areApart: shareTable,
     credit:
       'eICU Collaborative Research Database (Pollard et al., Sci Data 2018); see PhysioNet for the licence of your copy',
     select: (files) => tablesOf(files, EICU_TABLES, 'patientunitstayid'),
@@ -72,7 +80,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'meds',
-    keepsPatientsWhole: true,
+    areApart: () => true,
     credit: null,
     select: (files) => files.filter((file) => /\.parquet$/i.test(file)),
     load: async () => (await import('./formats/meds')).readMeds,

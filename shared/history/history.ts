@@ -39,7 +39,6 @@ export interface Tally {
 export interface History {
   /** For the user: its path, or the first of several. */
   readonly name: string;
-  readonly files: readonly string[];
   readonly format: string;
   /** Who made the data and under which licence, where the format tells. For model cards. */
   readonly credit: string | null;
@@ -49,6 +48,8 @@ export interface History {
   readonly notes: ReadonlySet<string>;
   /** The source's own words for the codes that pass through, where it has a dictionary. */
   readonly labels: ReadonlyMap<string, string>;
+  /** All that it reads. */
+  files(): string[];
   /** Yields each patient once, in an order that depends only on the data. */
   patients(): AsyncIterable<PatientHistory>;
 }

@@ -18,16 +18,16 @@ export async function openHistory(path: string, options: HistoryOptions): Promis
 
 /** Paths of one format are one history where a patient may lie in several, as they would be in one folder. */
 export async function openHistories(paths: readonly string[], options: HistoryOptions): Promise<History[]> {
-  const groups = new Map<string, Source[]>();
+  const groups: Source[][] = [];
   for (const path of paths) {
     const source = sourceAt(path, options);
-    const key = source.format.keepsPatientsWhole ? `at ${resolve(path)}` : source.format.name;
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)
-      ?.push(source);
+    const joins = ({ format, files }: Source): boolean =>
+      format === source.format && !format.areApart?.(files, source.files);
+    const group = groups.find((sources) => sources.every(joins));
+    if (group) group.push(source);
+    else groups.push([source]);
   }
-  return Promise.all([...groups.values()].map((sources) => open(joined(sources), options)));
+  return Promise.all(groups.map((sources) => open(joined(sources), options)));
 }
 
 interface Source extends Selection {
@@ -62,7 +62,7 @@ async function open({ name, format, all, files }: Source, options: HistoryOption
   let ledger = new Ledger(mappings, onReject);
   return {
     name,
-    files,
+    files: () => [...files, ...(format.companionsOf?.(files) ?? [])],
     format: format.name,
     credit: format.credit,
     get tally() {

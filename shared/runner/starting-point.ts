@@ -27,7 +27,12 @@ export async function findStartingPoint(claim: Claim, log: Logger): Promise<Star
   let { position } = claim.store;
 
   // Kafka forgets the offsets of a group that has been stopped for long. A snapshot's offset was once committed.
-  const committed = claim.committed ?? position?.input ?? 0;
+  let committed = claim.committed ?? position?.input ?? 0;
+  if (committed > input.end) {
+    // New records will take the lost ones' offsets, and would pass for done.
+    log.error({ records: committed - input.end }, 'the log has lost its newest records');
+    await claim.commit(new RecordsBuilder(), (committed = input.end));
+  }
   if (position && position.input > committed) {
     // A worker that was frozen while it claimed sees the same. Its commit is fenced, which saves the snapshot.
     await claim.commit(new RecordsBuilder(), committed);

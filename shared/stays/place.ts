@@ -1,6 +1,7 @@
 import type { ClinicalEvent } from '../../schemas/records';
 import { ADMISSION, DEATH, DISCHARGE, ICU_ADMISSION, ICU_DISCHARGE, LOCATION, OUTPATIENT } from '../events/event';
 import { DAY_MS } from '../time';
+import { icuTest } from './icu-units';
 import { compare } from './versions';
 
 /** The order of movements at one instant: a patient leaves before arriving, and ICU entry has the last word. */
@@ -47,7 +48,7 @@ export function placeOf(all: ClinicalEvent[], visit: string | null): Place {
   return { stay, unit: place?.category ?? null, bed: place?.text ?? null };
 }
 
-/** As `placeOf`, but a patient who has a bed keeps it through a visit to a clinic or to radiology. */
+/** As `placeOf`, but a patient who has a bed, or lies in an ICU, keeps that place through a visit to a clinic or to radiology. */
 export function bedOf(all: ClinicalEvent[], visit: string | null): Place {
   if (visit !== null) return placeOf(all, visit);
   const registered = all.filter(({ type, value }) => type === ADMISSION && value.category === OUTPATIENT);
@@ -57,7 +58,7 @@ export function bedOf(all: ClinicalEvent[], visit: string | null): Place {
   const others = all.filter(({ stay }) => stay === null || !clinics.includes(stay));
   const place = placeOf(others, null);
   const isKept = place.bed !== null && all[all.length - 1].time < others[others.length - 1].time + BED_KEPT_MS;
-  return isKept ? place : placeOf(all, null);
+  return isKept || icuTest()(place.unit ?? '') ? place : placeOf(all, null);
 }
 
 /** The movements after the last discharge or death. Another visit may begin at the very instant of a discharge. */

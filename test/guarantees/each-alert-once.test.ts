@@ -1,18 +1,20 @@
+import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startServers } from '../../infra/servers';
 import { clinicalEvent } from '../../shared/events/event';
 import { Random } from '../../shared/random';
 import { syntheticIcu } from '../../shared/synthetic/icu';
-import { connect, publish, read, until } from '../logs';
+import { afterTest, connect, publish, read, until } from '../logs';
 import { expectAlertsToFollow, expectPublished, launchServe, replayed, START, startServe } from './live';
 
-// FAULTS=200 SEED=7 npx jest each-alert-once
+// FAULTS=200 SEED=7 BROKERS=3 npx jest each-alert-once
 const SEED = Number(process.env.SEED ?? 1);
+const BROKERS = Number(process.env.BROKERS ?? 1);
 const MESSAGES_PER_FAULT = 400;
 
 let servers;
-beforeAll(async () => (servers = await startServers()));
+beforeAll(async () => (servers = await startServers({ brokers: BROKERS })), 120_000);
 afterAll(() => servers?.stop());
 
 const settings = (topicPrefix) => ({
@@ -62,7 +64,14 @@ const FAULTS = {
     await servers.redis.kill();
     await servers.redis.start();
   },
-  async 'the broker restarted'({ random, holdFeed }) {
+  async 'a broker restarted'({ random, holdFeed, settle }) {
+    if (BROKERS > 1) {
+      const broker = servers.kafka.nodes[random.below(BROKERS)];
+      await (random.below(2) ? broker.kill() : broker.stop());
+      // The others take over, under the feed.
+      await settle();
+      return broker.start();
+    }
     // A sender cannot know whether a broker that died had stored its message, and a resend is scored again.
     await holdFeed(async () => {
       await (random.below(2) ? servers.kafka.kill() : servers.kafka.stop());
@@ -198,6 +207,21 @@ test('new thresholds with an emptied Redis leave no alert unsent, doubled or ope
   expect(
     (await measured(second)).map(({ patient, revision, status }) => `${patient} ${revision} ${status}`).sort(),
   ).toEqual(['high 1 raised', 'low 1 raised', 'low 2 resolved']);
+});
+
+test('a critical result alerts while Redis is full', async () => {
+  const server = await startServe({ ...settings('full.'), partitions: 1 });
+  const isReady = async () => (await fetch(`${server.url}/readyz`)).ok;
+  await until(isReady);
+  const redis = new Redis(servers.redis.url);
+  afterTest(() => redis.config('SET', 'maxmemory', 0).finally(() => redis.disconnect()));
+  await redis.config('SET', 'maxmemory', 1);
+  await publish(server, [result('a', 'potassium', 7)]);
+  await until(async () => /OOM/.test(await redis.info('errorstats')) && !(await isReady()));
+  // Long enough for a snapshot to be refused.
+  await sleep(1500);
+  await publish(server, [result('b', 'potassium', 7)]);
+  expect((await read(server, 'alerts.potassium', 2)).map(({ patient }) => patient)).toEqual(['a', 'b']);
 });
 
 test('a critical result alerts while Redis is down, and scores say so when the log no longer holds the stay', async () => {

@@ -195,7 +195,7 @@ test('an Avro record is decoded to what can be written again, or is refused', as
 });
 
 test('a Kafka batch gives records that lie inside it, or is called damaged', async () => {
-  const stamp = { producerId: '1', producerEpoch: 0, sequence: 0, isTransactional: false };
+  const stamp = { producerId: '1', producerEpoch: 0, sequence: 0, isTransactional: false, oldestMs: 1000 };
   const records = batchOf(Buffer.from('first'), Buffer.alloc(200, 'x'), Buffer.alloc(0));
   const written = await Promise.all(
     COMPRESSIONS.map((compression) => writeBatch(records, 0, { ...stamp, compression })),

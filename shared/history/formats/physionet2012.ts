@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { ClinicalEvent, ClinicalMessage } from '../../../schemas/records';
 import { UserError } from '../../errors';
 import { quoted } from '../../events/check-value';
@@ -13,6 +13,7 @@ import { refuseLongRecord } from '../files';
 import type { Reading } from '../format';
 import type { Outcome, PatientHistory } from '../history';
 import type { Ledger } from '../ledger';
+import { outcomeFolders, outcomeTables } from './outcome-tables';
 import { BASE_TIME } from '../times';
 
 // prettier-ignore
@@ -127,9 +128,7 @@ class Outcomes {
   constructor(private readonly ledger: Ledger) {}
 
   of(patient: string, file: string): Outcome[] {
-    const folder = dirname(resolve(file));
-    this.search(dirname(folder));
-    this.search(folder);
+    for (const folder of outcomeFolders(file)) this.search(folder);
     const outcome = this.byRecord.get(patient);
     return outcome ? [outcome] : [];
   }
@@ -147,8 +146,6 @@ class Outcomes {
         this.byRecord.set(stay, { stay, died: flag === 1, deathTime: null });
       },
     };
-    for (const name of readdirSync(folder).filter((entry) => /^outcomes.*\.(txt|csv)$/i.test(entry))) {
-      parseTable(join(folder, name), readFileSync(join(folder, name), 'utf8'), reader, this.ledger);
-    }
+    for (const table of outcomeTables(folder)) parseTable(table, readFileSync(table, 'utf8'), reader, this.ledger);
   }
 }

@@ -21,6 +21,7 @@ export interface Destination {
   topic: string;
   partition: number;
   compression: Compression;
+  oldestMs: number;
   /** Takes a request to the partition's leader, as often as the caller sees fit. */
   send<Result>(request: (broker: Broker) => Promise<Result>): Promise<Result>;
 }
@@ -40,10 +41,16 @@ export class Appender {
   /** Resolves to the offset after the last record. */
   async append(records: Records): Promise<number> {
     const { transactionalId = null, ...producer } = this.producer;
-    const { topic, partition, compression } = this.destination;
+    const { topic, partition, compression, oldestMs } = this.destination;
     let end = 0;
     for (let first = 0; first < records.count;) {
-      const stamp = { ...producer, sequence: this.sequence, isTransactional: transactionalId !== null, compression };
+      const stamp = {
+        ...producer,
+        sequence: this.sequence,
+        isTransactional: transactionalId !== null,
+        compression,
+        oldestMs,
+      };
       const { batch, count } = await writeBatch(records, first, stamp);
       const body = new Encoder(batch.length + HEADER_BYTES)
         .writeString(transactionalId)

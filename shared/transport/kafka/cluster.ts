@@ -2,15 +2,17 @@ import type Broker from 'kafkajs/src/broker';
 import { createErrorFromCode } from 'kafkajs/src/protocol/error';
 import { type Topic, TOPICS } from '../../../schemas/topics';
 import { UserError } from '../../errors';
-import { SECOND_MS } from '../../time';
+import { DAY_MS, SECOND_MS } from '../../time';
 import { type Address, Connection } from './connection';
 import { NoAnswer, refusalOf } from './errors';
-import { type Metadata, requestMetadata, type TopicMetadata } from './metadata';
+import { keepNewerLeaders, type Metadata, requestMetadata, type TopicMetadata } from './metadata';
 import type { KafkaOptions } from './options';
 import { type Security, securityOf } from './security';
 
 export const REQUEST_LIMIT_MS = 15 * SECOND_MS;
 const METADATA_LIMIT_MS = 5 * SECOND_MS;
+/** A leader that has been replaced, and does not know it, fails no fetch. */
+const METADATA_KEPT_MS = 30 * SECOND_MS;
 const LEADER_NOT_AVAILABLE = 5;
 const COORDINATOR_TYPES = { group: 0, transaction: 1 };
 
@@ -23,12 +25,16 @@ const failedRoutes = new WeakSet<Route>();
 export class Cluster {
   readonly prefix: string;
   readonly security: Security;
+  /** Retention goes by timestamps and brokers may refuse old ones, so a record's is no older than this. */
+  oldestRecordMs = DAY_MS;
   private readonly seeds: Address[];
   private readonly lookups: Lane;
   private readonly loanLanes = new Set<Lane>();
   private readonly idleLanes: Lane[] = [];
   private isClosed = false;
   private turn = 0;
+  private refreshes = 0;
+  private refreshedAt = 0;
   private metadata?: Metadata;
   private refreshing?: Promise<Metadata>;
 
@@ -45,9 +51,10 @@ export class Cluster {
 
   refresh(): Promise<Metadata> {
     const names = TOPICS.map((topic) => this.prefix + topic);
+    this.refreshedAt = performance.now();
     return (this.refreshing ??= this.lookups
-      .call(this.anyBroker, (broker) => requestMetadata(broker, names), METADATA_LIMIT_MS)
-      .then((metadata) => (this.metadata = metadata))
+      .call(this.eachBrokerInTurn, (broker) => requestMetadata(broker, names), METADATA_LIMIT_MS)
+      .then((metadata) => (this.metadata = keepNewerLeaders(metadata, this.metadata)))
       .finally(() => (this.refreshing = undefined)));
   }
 
@@ -64,6 +71,13 @@ export class Cluster {
     return Promise.resolve(addresses[this.turn % addresses.length]);
   };
 
+  /** One that answers may still be cut off from the others. */
+  private readonly eachBrokerInTurn: Route = (isStale) => {
+    const brokers = [...(this.metadata?.brokers.values() ?? [])];
+    if (isStale || brokers.length === 0) return this.anyBroker(isStale);
+    return Promise.resolve(brokers[this.refreshes++ % brokers.length]);
+  };
+
   readonly controller: Route = async (isStale) => {
     const { brokers, controller } = await this.refresh();
     return brokers.get(controller) ?? this.anyBroker(isStale);
@@ -72,6 +86,7 @@ export class Cluster {
   leader(topic: Topic, partition: number): Route {
     return async (isStale) => {
       if (isStale) await this.refresh();
+      else if (performance.now() > this.refreshedAt + METADATA_KEPT_MS) this.refresh().catch(() => undefined);
       const address = this.metadata?.brokers.get(this.topic(topic).leaders[partition]);
       if (!address) throw createErrorFromCode(LEADER_NOT_AVAILABLE);
       return address;

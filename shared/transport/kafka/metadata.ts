@@ -20,6 +20,20 @@ export interface TopicMetadata {
   id: string;
   /** Each partition's broker, or -1. */
   leaders: number[];
+  /** Each rises when its partition gets another leader. */
+  epochs: number[];
+}
+
+/** A broker that is cut off from its cluster goes on telling of old leaders, so the newer of each stands. */
+export function keepNewerLeaders(answer: Metadata, known?: Metadata): Metadata {
+  for (const [name, { id, leaders, epochs }] of answer.topics) {
+    const old = known?.topics.get(name);
+    if (old?.id !== id) continue;
+    old.epochs.forEach((epoch, partition) => {
+      if (epoch > epochs[partition]) [leaders[partition], epochs[partition]] = [old.leaders[partition], epoch];
+    });
+  }
+  return answer;
 }
 
 /** kafkajs stops at a version without topic ids, and refuses the whole answer when one partition has no leader. */
@@ -68,17 +82,18 @@ function decode(bytes: Buffer): Metadata {
     const name = text();
     const id = decoder.readBytes(TOPIC_ID_BYTES)?.toString('base64url') ?? '';
     decoder.forward(1); // is internal
-    const leaders: number[] = [];
+    const [leaders, epochs]: number[][] = [[], []];
     each(() => {
       decoder.forward(2); // error code
-      leaders[decoder.readInt32()] = decoder.readInt32();
-      decoder.forward(4); // leader epoch
+      const partition = decoder.readInt32();
+      leaders[partition] = decoder.readInt32();
+      epochs[partition] = decoder.readInt32();
       skipInt32s(); // replicas
       skipInt32s(); // those in sync
       skipInt32s(); // those offline
     });
     decoder.forward(4); // rights
-    metadata.topics.set(name, { errorCode, id, leaders });
+    metadata.topics.set(name, { errorCode, id, leaders, epochs });
   });
   return metadata;
 }

@@ -27,7 +27,7 @@ export async function openKafka(options: KafkaOptions, logger: Logger, signal?: 
   signal?.addEventListener('abort', disconnect);
   try {
     partitions = await waitFor('Kafka', () => ensureTopics(cluster, options, logger), logger, signal);
-    if (redis) await waitFor('Redis', () => redis.ping(), logger, signal);
+    if (redis) await waitFor('Redis', () => redis.probe(), logger, signal);
   } catch (error) {
     disconnect();
     throw error;
@@ -65,7 +65,7 @@ export async function openKafka(options: KafkaOptions, logger: Logger, signal?: 
     async isReady() {
       try {
         // The first try may go to a broker that is down in a healthy cluster.
-        await Promise.all([cluster.refresh().catch(() => cluster.refresh()), redis?.ping()]);
+        await Promise.all([cluster.refresh().catch(() => cluster.refresh()), redis?.probe()]);
         return TOPICS.every((topic) => {
           const { leaders } = cluster.topic(topic);
           return leaders.length === partitions && !leaders.includes(-1);

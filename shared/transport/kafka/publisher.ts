@@ -76,6 +76,7 @@ export class Publisher {
       retry(() => this.cluster.callAlone(this.route, request), { isTransient, limitMs: PATIENCE_MS });
     const producer = await send((broker) => broker.initProducerId({ transactionTimeout: PATIENCE_MS }));
     const { partition, compression } = this;
-    return new Appender(producer, { topic: this.cluster.prefix + this.topic, partition, compression, send });
+    const { prefix, oldestRecordMs: oldestMs } = this.cluster;
+    return new Appender(producer, { topic: prefix + this.topic, partition, compression, oldestMs, send });
   }
 }

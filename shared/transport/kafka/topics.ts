@@ -12,6 +12,8 @@ const UNKNOWN_TOPIC = 3;
 const TOPIC_RESOURCE = 2;
 const MESSAGE_BYTES = 1024 * 1024;
 const LONG_STAY_DAYS = 30;
+/** Kafka 3.6 gave the second a new name. */
+const AGE_LIMITS = ['message.timestamp.before.max.ms', 'message.timestamp.difference.max.ms'];
 
 /** Creates the topics that are missing, checks all of them, and resolves to their number of partitions. */
 export async function ensureTopics(cluster: Cluster, options: KafkaOptions, logger: Logger): Promise<number> {
@@ -20,7 +22,9 @@ export async function ensureTopics(cluster: Cluster, options: KafkaOptions, logg
   const existing = TOPICS.filter((topic) => !missing.includes(topic));
   const partitions = partitionCount(cluster, existing, options.partitions) ?? KAFKA_DEFAULTS.partitions;
 
-  const replicas = options.replicationFactor ?? Math.min(3, brokers.size);
+  // Only the brokers that are up are listed, and a topic keeps its replicas for good.
+  const size = Math.max(brokers.size, new Set(options.kafka).size);
+  const replicas = options.replicationFactor ?? Math.min(3, size);
   for (const topic of missing) {
     const settings = {
       'cleanup.policy': 'delete',
@@ -46,7 +50,7 @@ export async function ensureTopics(cluster: Cluster, options: KafkaOptions, logg
     async () => {
       await cluster.refresh();
       partitionCount(cluster, TOPICS, partitions);
-      await checkSettings(cluster, logger);
+      await checkSettings(cluster, size, logger);
       return partitions;
     },
     { isTransient: isRefusedForNow, limitMs: PATIENCE_MS },
@@ -90,8 +94,16 @@ async function createTopic(cluster: Cluster, plan: { topic: string } & Record<st
   }
 }
 
-async function checkSettings(cluster: Cluster, logger: Logger): Promise<void> {
-  const configNames = ['cleanup.policy', 'max.message.bytes', 'retention.ms', 'retention.bytes'];
+async function checkSettings(cluster: Cluster, brokers: number, logger: Logger): Promise<void> {
+  const configNames = [
+    'cleanup.policy',
+    'max.message.bytes',
+    'retention.ms',
+    'retention.bytes',
+    'min.insync.replicas',
+    'unclean.leader.election.enable',
+    ...AGE_LIMITS,
+  ];
   const resources = TOPICS.map((topic) => ({ type: TOPIC_RESOURCE, name: cluster.prefix + topic, configNames }));
   const answer = await cluster
     .callAlone(cluster.anyBroker, (broker) => broker.describeConfigs({ resources }))
@@ -117,5 +129,17 @@ async function checkSettings(cluster: Cluster, logger: Logger): Promise<void> {
     if ((days >= 0 && days < LONG_STAY_DAYS) || Number(setting('retention.bytes')) >= 0) {
       logger.warn({ topic }, `the topic may keep less than ${LONG_STAY_DAYS} days, too little to rebuild a long stay`);
     }
+    if (
+      (brokers >= 3 && setting('min.insync.replicas') === '1') ||
+      setting('unclean.leader.election.enable') === 'true'
+    ) {
+      logger.warn(
+        { topic },
+        'the topic can lose acknowledged records: it needs min.insync.replicas=2 and clean elections',
+      );
+    }
+    // Half of the limit is left for retries and for the broker's clock.
+    const limits = AGE_LIMITS.map((name) => Math.floor(Number(setting(name) || Infinity) / 2));
+    cluster.oldestRecordMs = Math.min(cluster.oldestRecordMs, ...limits);
   }
 }

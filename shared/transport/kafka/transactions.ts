@@ -59,6 +59,7 @@ export class Transactions {
       topic,
       partition,
       compression,
+      oldestMs: cluster.oldestRecordMs,
       send: (request) => this.send(leader, request),
     });
   }

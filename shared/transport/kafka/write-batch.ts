@@ -1,5 +1,4 @@
 import { crc32c } from '@node-rs/crc32';
-import { DAY_MS } from '../../time';
 import { MAX_VALUE_BYTES, type Records } from '../records';
 import { ATTRIBUTES, BATCH, MAGIC } from './batch-layout';
 import { compress } from './compression';
@@ -17,6 +16,8 @@ export interface BatchStamp {
   sequence: number;
   isTransactional: boolean;
   compression: Compression;
+  /** Timestamps are held between this long ago and now. */
+  oldestMs: number;
 }
 
 /** Encodes records from `first` on as one batch that a broker takes, and says how many went in. None may be null. */
@@ -25,10 +26,9 @@ export async function writeBatch(
   first: number,
   stamp: BatchStamp,
 ): Promise<{ batch: Buffer; count: number }> {
-  // Retention goes by timestamps and brokers refuse future ones, so an input's is passed on only within the last day.
   const now = Date.now();
-  const base = now - DAY_MS;
-  const { plain, count, latest } = writeRecords(records, first, base);
+  const base = now - stamp.oldestMs;
+  const { plain, count, latest } = writeRecords(records, first, base, stamp.oldestMs);
   const { compression } = stamp;
   let batch = plain;
   if (compression !== 'none') {
@@ -52,7 +52,12 @@ export async function writeBatch(
   return { batch, count };
 }
 
-function writeRecords(records: Records, first: number, base: number): { plain: Buffer; count: number; latest: number } {
+function writeRecords(
+  records: Records,
+  first: number,
+  base: number,
+  spanMs: number,
+): { plain: Buffer; count: number; latest: number } {
   const { bytes, keyStarts, keyEnds, valueStarts, valueEnds, timestamps } = records;
   let count = 0;
   let room = BATCH.records;
@@ -78,7 +83,7 @@ function writeRecords(records: Records, first: number, base: number): { plain: B
   let latest = 0;
   for (let delta = 0; delta < count; delta++) {
     const index = first + delta;
-    const time = Math.min(Math.max(timestamps[index] - base, 0), DAY_MS) | 0;
+    const time = Math.min(Math.max(timestamps[index] - base, 0), spanMs) | 0;
     latest = Math.max(latest, time);
     const keyLength = keyEnds[index] - keyStarts[index];
     const valueLength = valueEnds[index] - valueStarts[index];

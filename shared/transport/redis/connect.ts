@@ -61,8 +61,9 @@ export class RedisConnection {
     }
   }
 
-  async ping(): Promise<void> {
-    await this.client.ping().catch((error: unknown) => this.fail(error));
+  /** A write, as a Redis that is full or lacks its replicas still answers PING. */
+  async probe(): Promise<void> {
+    await this.client.set('vitalgate:probe', '', 'PX', 1).catch((error: unknown) => this.fail(error));
   }
 
   /** Strings come back as buffers. */

@@ -101,6 +101,17 @@ describe('a patient whose rows lie in two files', () => {
   });
 });
 
+test('two releases of a database stay apart, and no output replaces a table of outcomes', () => {
+  for (const folder of ['m1', 'm2', 'set']) mkdirSync(path(folder));
+  for (const id of [1, 2])
+    write(`m${id}/labevents.csv`, `subject_id,itemid,charttime,valuenum\n${id},50971,2150-01-02 06:00:00,6.5\n`);
+  expect(jsonLines(run(['replay', 'm1', 'm2']).stdout).map(({ patient }) => patient)).toEqual(['1', '2']);
+
+  write('set/1.txt', 'Time,Parameter,Value\n00:00,RecordID,1\n');
+  write('Outcomes-a.txt', 'RecordID,In-hospital_death\n1,0\n');
+  expect(run(['replay', 'set', '--scores', 'Outcomes-a.txt']).stderr).toContain('also an input');
+});
+
 test('a flag beats a variable, which beats the configuration file, and each is checked', () => {
   const alerts = (args: string[], env = {}) =>
     jsonLines(run(['replay', 'one.csv', '--config', 'site.json', ...args], env).stdout).length;

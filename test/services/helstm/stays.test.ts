@@ -194,6 +194,9 @@ describe('a visit to a clinic with no reported end', () => {
     const result = message(3, event('potassium', 7, 3));
     const { last, alerts } = replay([moved('location', -5, 'v0', 'Ward'), registered(), result]);
     expect([last, ...alerts]).toMatchObject([{ stay: 'v0' }, { stay: 'v0', unit: 'Ward' }]);
+    const inIcu = message(-900, event('location', { category: 'MICU' }, -900, { stay: 'v0' }));
+    const daily = Array.from({ length: 37 }, (_, day) => message(24 * day - 880, event('age', 70, 24 * day - 880)));
+    expect(replay([inIcu, ...daily, registered(), result]).alerts.at(-1).unit).toBe('MICU');
     expect(replay([registered(), result]).alerts).toMatchObject([{ stay: 'v1', unit: 'Clinic' }]);
   });
 

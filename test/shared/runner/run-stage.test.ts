@@ -180,6 +180,19 @@ describe('the runner', () => {
     expect(await run(log, [], 3, committing(1))).toEqual({ a: ['1:1', '2:3', '3:3'] });
   });
 
+  test('applies new records where the log has lost those that it had committed', async () => {
+    await run(log, [message('a', 1)], 1);
+    let commits = 0;
+    const commit =
+      (claim) =>
+      (...args) =>
+        claim.commit(...args).finally(() => commits++);
+    start(log, { alter: (claim) => except(claim, { committed: 5, commit: commit(claim) }) });
+    await until(() => commits > 0);
+    await publish(log, [message('a', 2)]);
+    expect(await outputs(log, 2)).toEqual({ a: ['1:1', '2:3'] });
+  });
+
   test('goes on from the log while the store is down, and catches the store up afterwards', async () => {
     await run(log, [message('a', 1)], 1);
     let up = false;

@@ -3,6 +3,7 @@ import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assignPartitions } from '../../../../shared/transport/kafka/assign';
+import { keepNewerLeaders } from '../../../../shared/transport/kafka/metadata';
 import { COMPRESSIONS } from '../../../../shared/transport/kafka/options';
 import { RecordsBuilder } from '../../../../shared/transport/records';
 import { OffsetOutOfRange, SnapshotLost } from '../../../../shared/transport/transport';
@@ -145,6 +146,16 @@ test('outputs of many megabytes commit together', async () => {
   await until(async () => (await valuesOf(transport, 'risk-scores')).join() === values.join());
 });
 
+test("a broker's word on a leader counts only if it is not older than what is known", () => {
+  const metadata = (id, leaders, epochs) => ({ topics: new Map([['t', { id, leaders, epochs }]]) });
+  const leaders = (id) =>
+    keepNewerLeaders(metadata(id, [1, 1], [4, 7]), metadata('a', [2, 3], [5, 6])).topics.get('t').leaders;
+  expect([leaders('a'), leaders('made again')]).toEqual([
+    [2, 1],
+    [1, 1],
+  ]);
+});
+
 test('partitions are shared evenly, and stay where they can', () => {
   const holdings = fc.array(fc.uniqueArray(fc.nat(14)), { minLength: 1, maxLength: 6 });
   fc.assert(
@@ -187,6 +198,16 @@ describe('topics', () => {
   ])('are refused with %d partitions and %j', async (partitions, settings, message) => {
     await create('risk-scores', partitions, settings);
     await expect(open(options)).rejects.toThrow(message);
+  });
+
+  test('one that refuses old timestamps still takes the outputs of a backlog', async () => {
+    await create('risk-scores', 1, { 'message.timestamp.before.max.ms': '3600000' });
+    await listed('risk-scores');
+    const { transport, claims } = await member();
+    const records = new RecordsBuilder();
+    records.addBytes('key', Buffer.from('late'), Date.now() - 7_200_000);
+    await (await until(() => claims[0])).commit(records, 1);
+    await until(async () => (await valuesOf(transport, 'risk-scores')).includes('late'));
   });
 
   test('one that is made again gets no old snapshot, and ends its readers', async () => {
