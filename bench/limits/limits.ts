@@ -2,6 +2,7 @@ import { table } from '../../shared/table';
 import { type Caps, withFolder } from '../command';
 import { tryFeeds } from './feeds';
 import { tryFiles } from './files';
+import { tryKafka } from './kafka';
 
 const CAPS: Caps = { heapMegabytes: 2048, seconds: 60 };
 
@@ -14,7 +15,7 @@ export interface Outcome {
 
 /** Input at each stated limit and past it, under a cap on the heap and on time. It needs no data. */
 export async function run(): Promise<void> {
-  for (const attempt of [tryFeeds, tryFiles]) {
+  for (const attempt of [tryFeeds, tryFiles, tryKafka]) {
     const outcomes = await withFolder((folder) => attempt(folder, CAPS));
     const rows = outcomes.map(({ what, answer, seconds, megabytes }) => [
       what,

@@ -6,12 +6,19 @@ import { FORMATS, staysOf, writeHistory } from './histories';
 import { Sheet } from './sheet';
 
 const SIZES = [1, 400, 4000];
+const DEMO_BEDS = [12, 120, 1200];
 
 /** Each reader and each command for ICU history, on one stay, a unit's half-year and ten times that. */
 export async function run(): Promise<void> {
   const sheet = new Sheet(['Stays of 550 events', ...SIZES.map(String)]);
   for (const size of SIZES) await withFolder((folder) => measure(staysOf(size), folder, sheet));
   sheet.print();
+
+  const demos = new Sheet(['Beds', ...DEMO_BEDS.map(String)]);
+  const atOnce = ['--http-port', '0', '--hour-seconds', '0', '--exit-at-end'];
+  for (const beds of DEMO_BEDS)
+    demos.addRun('`demo`, with no pauses', command('demo', '--beds', String(beds), ...atOnce));
+  demos.print();
 }
 
 async function measure(stays: ClinicalMessage[][], folder: string, sheet: Sheet): Promise<void> {

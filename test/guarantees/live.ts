@@ -9,7 +9,7 @@ import { checkMessage } from '../../shared/events/check';
 import { chain } from '../../shared/stage/chain';
 import { afterTest, read, temporaryFolder, until } from '../logs';
 
-export const OUTPUTS = ['risk-scores', 'alerts.mortality', 'alerts.potassium'];
+const OUTPUTS = ['risk-scores', 'alerts.mortality', 'alerts.potassium'];
 export const START = Date.UTC(2024, 0, 1);
 
 export function flags(options) {

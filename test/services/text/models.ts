@@ -11,7 +11,7 @@ const table = (header, count, row) => {
 };
 
 /** Made-up tables in which a word and a number decide the outcome. */
-export const TABLES = {
+const TABLES = {
   postop: table('id,Age,sex,preop_hb,asa,diagnosis,operation,icu,rare', 240, (pick, random, index) => {
     const [operation, hemoglobin] = [pick('Lung resection', 'Hernia repair'), random.uniform(7, 16).toFixed(1)];
     const icu = operation === 'Lung resection' && (hemoglobin < 13 || random.uniform() < 0.2);
