@@ -20,8 +20,8 @@ export interface Format {
   /** As `--format` takes it. */
   name: string;
   credit: string | null;
-  /** Whether the files of two paths are sets of their own, which share no patient's rows. */
-  areApart?(files: readonly string[], others: readonly string[]): boolean;
+  /** What a file is within its data set. Two paths that each have a file in one role are sets of their own. */
+  roleOf?: (file: string) => string | null;
   /** The files that the reader finds by itself, beside those selected. */
   companionsOf?(files: readonly string[]): string[];
   /** Picks this format's files by their names and first lines. Empty where the format is not there. */

@@ -15,9 +15,6 @@ const named = (files: readonly string[], name: RegExp): string[] =>
 const tablesOf = (files: readonly string[], names: readonly string[], key: string): string[] =>
   files.filter((file) => names.includes(tableName(file) ?? '') && hasColumns(file, [key]));
 
-const shareTable = (files: readonly string[], others: readonly string[]): boolean =>
-  files.some((file) => others.some((other) => tableName(other) === tableName(file)));
-
 function mimicTables(files: readonly string[], release: 3 | 4): string[] {
   const tables = [
     ...tablesOf(files, MIMIC_TABLES, 'subject_id'),
@@ -37,7 +34,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'physionet2012',
-    areApart: () => true,
+    roleOf: (file) => basename(file),
     credit: 'PhysioNet/CinC Challenge 2012 (Silva et al., CinC 2012), ODC-By 1.0',
     select(files) {
       const records = named(files, /^\d+\.txt$/i);
@@ -48,7 +45,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'physionet2019',
-    areApart: () => true,
+    roleOf: (file) => basename(file),
     credit: 'PhysioNet/CinC Challenge 2019 (Reyna et al., Crit Care Med 2020), CC BY 4.0',
     select: (files) =>
       named(files, /\.(psv|psv\.gz|tar|tar\.gz|tgz)$/i).filter(
@@ -58,21 +55,21 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'mimic3',
-    areApart: shareTable,
+    roleOf: tableName,
     credit: 'MIMIC-III (Johnson et al., Sci Data 2016); see PhysioNet for the licence of your copy',
     select: (files) => mimicTables(files, 3),
     load: async () => (await import('./formats/mimic')).readMimic,
   },
   {
     name: 'mimic4',
-    areApart: shareTable,
+    roleOf: tableName,
     credit: 'MIMIC-IV (Johnson et al., Sci Data 2023); see PhysioNet for the licence of your copy',
     select: (files) => mimicTables(files, 4),
     load: async () => (await import('./formats/mimic')).readMimic,
   },
   {
     name: 'eicu',
-    areApart: shareTable,
+    roleOf: tableName,
     credit:
       'eICU Collaborative Research Database (Pollard et al., Sci Data 2018); see PhysioNet for the licence of your copy',
     select: (files) => tablesOf(files, EICU_TABLES, 'patientunitstayid'),
@@ -80,7 +77,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'meds',
-    areApart: () => true,
+    roleOf: () => 'shard',
     credit: null,
     select: (files) => files.filter((file) => /\.parquet$/i.test(file)),
     load: async () => (await import('./formats/meds')).readMeds,

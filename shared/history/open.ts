@@ -18,16 +18,22 @@ export async function openHistory(path: string, options: HistoryOptions): Promis
 
 /** Paths of one format are one history where a patient may lie in several, as they would be in one folder. */
 export async function openHistories(paths: readonly string[], options: HistoryOptions): Promise<History[]> {
-  const groups: Source[][] = [];
+  const groups: { sources: Source[]; places: Set<string>; roles: Set<unknown> }[] = [];
   for (const path of paths) {
     const source = sourceAt(path, options);
-    const joins = ({ format, files }: Source): boolean =>
-      format === source.format && !format.areApart?.(files, source.files);
-    const group = groups.find((sources) => sources.every(joins));
-    if (group) group.push(source);
-    else groups.push([source]);
+    const { format, files } = source;
+    const places = files.map((file) => resolve(file));
+    const roles = format.roleOf ? files.map(format.roleOf) : [];
+    const alike = groups.filter(({ sources }) => sources[0].format === format);
+    let group =
+      alike.find((each) => places.some((place) => each.places.has(place))) ??
+      alike.find((each) => !roles.some((role) => each.roles.has(role)));
+    if (!group) groups.push((group = { sources: [], places: new Set(), roles: new Set() }));
+    group.sources.push(source);
+    for (const place of places) group.places.add(place);
+    for (const role of roles) group.roles.add(role);
   }
-  return Promise.all(groups.map((sources) => open(joined(sources), options)));
+  return Promise.all(groups.map(({ sources }) => open(joined(sources), options)));
 }
 
 interface Source extends Selection {

@@ -222,6 +222,11 @@ test('a critical result alerts while Redis is full', async () => {
   await sleep(1500);
   await publish(server, [result('b', 'potassium', 7)]);
   expect((await read(server, 'alerts.potassium', 2)).map(({ patient }) => patient)).toEqual(['a', 'b']);
+
+  await server.stop();
+  const next = await startServe({ ...settings('full.'), partitions: 1 });
+  await publish(next, [result('c', 'potassium', 7)]);
+  expect((await read(next, 'alerts.potassium', 3)).map(({ patient }) => patient)).toEqual(['a', 'b', 'c']);
 });
 
 test('a critical result alerts while Redis is down, and scores say so when the log no longer holds the stay', async () => {

@@ -27,7 +27,7 @@ export async function openKafka(options: KafkaOptions, logger: Logger, signal?: 
   signal?.addEventListener('abort', disconnect);
   try {
     partitions = await waitFor('Kafka', () => ensureTopics(cluster, options, logger), logger, signal);
-    if (redis) await waitFor('Redis', () => redis.probe(), logger, signal);
+    if (redis) await waitFor('Redis', () => redis.ping(), logger, signal);
   } catch (error) {
     disconnect();
     throw error;

@@ -9,6 +9,8 @@ import { isTlsRefusal, readTlsFiles } from '../tls';
 import { SnapshotLost } from '../transport';
 
 const TIME_LIMIT_MS = 5 * SECOND_MS;
+/** A Redis that has refused a snapshot may still take a small write. This is more than one call of a snapshot. */
+const ROOM_BYTES = 2 * 1024 * 1024;
 const SCRIPTS = ['claim', 'enqueue', 'commit', 'apply', 'load', 'expired', 'reset', 'sweep'] as const;
 
 export type Script = (typeof SCRIPTS)[number];
@@ -29,6 +31,7 @@ export class RedisConnection {
   private readonly client: Redis;
   private readonly where: string;
   private lastFault: unknown;
+  private wasFull = false;
 
   constructor(options: RedisOptions) {
     const url = URL.canParse(options.redis) ? new URL(options.redis) : undefined;
@@ -61,9 +64,15 @@ export class RedisConnection {
     }
   }
 
+  async ping(): Promise<void> {
+    await this.client.ping().catch((error: unknown) => this.fail(error));
+  }
+
   /** A write, as a Redis that is full or lacks its replicas still answers PING. */
   async probe(): Promise<void> {
-    await this.client.set('vitalgate:probe', '', 'PX', 1).catch((error: unknown) => this.fail(error));
+    const value = Buffer.alloc(this.wasFull ? ROOM_BYTES : 0);
+    await this.client.set('vitalgate:probe', value, 'PX', 1).catch((error: unknown) => this.fail(error));
+    if (value.length > 0) this.wasFull = false;
   }
 
   /** Strings come back as buffers. */
@@ -79,6 +88,7 @@ export class RedisConnection {
   /** ioredis attaches a call's arguments to its error, and those are patient data, so only the message goes on. */
   private fail(error: unknown): never {
     if (messageOf(error).startsWith('LOST ')) throw new SnapshotLost(`${this.where}: ${messageOf(error).slice(5)}`);
+    this.wasFull ||= /\bOOM\b/.test(messageOf(error));
     const cause = this.lastFault ?? error;
     const text = `${this.where}: ${messageOf(cause)}`;
     if (isTlsRefusal(cause)) throw new UserError(`${text}. Check --redis-ca, --redis-cert and --redis-key.`);

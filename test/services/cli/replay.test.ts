@@ -106,6 +106,7 @@ test('two releases of a database stay apart, and no output replaces a table of o
   for (const id of [1, 2])
     write(`m${id}/labevents.csv`, `subject_id,itemid,charttime,valuenum\n${id},50971,2150-01-02 06:00:00,6.5\n`);
   expect(jsonLines(run(['replay', 'm1', 'm2']).stdout).map(({ patient }) => patient)).toEqual(['1', '2']);
+  expect(jsonLines(run(['replay', 'm1', 'm1/labevents.csv']).stdout)).toHaveLength(1);
 
   write('set/1.txt', 'Time,Parameter,Value\n00:00,RecordID,1\n');
   write('Outcomes-a.txt', 'RecordID,In-hospital_death\n1,0\n');
