@@ -49,7 +49,7 @@ export async function replay(paths: string[], options: ReplayOptions): Promise<v
         summary += ` The folder is new, so nothing reads it yet: \`vitalgate serve --data ${options.data}\` does.`;
     }
   }
-  await readHistories(paths, options, work, { outputs });
+  await readHistories(paths, options, work, { outputs: results.filter((path) => path !== '-') });
   console.error(summary);
 }
 

@@ -19,7 +19,6 @@ import { seriesOf } from './series';
 import type { Streams } from './streams';
 import { serveSubscription, type Subscription } from './subscription';
 import type { View } from './view';
-import type { Ward } from './ward';
 
 const READ = { config: { right: 'read' } } as const;
 const STREAM = { ...READ, exposeHeadRoute: false };
@@ -39,14 +38,14 @@ function parse<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   throw new Refused(400, error.issues.map(({ path, message }) => [...path.slice(0, 1), message].join(': ')).join('; '));
 }
 
-/** A record concerns the unit that it names, and those that answer for its patient. An empty one stands for none. */
-function matcher({ unit, patient }: z.infer<typeof filter>, { entries }: Ward): Subscription['wants'] {
-  return (record, logged) => {
-    if (patient.length > 0 && !patient.includes(record.patient ?? '')) return false;
-    if (unit.length === 0 || shareUnit(unit, [record.unit ?? ''])) return true;
-    const entry = entries.get(record.patient ?? '');
-    return entry !== undefined && shareUnit(unit, unitsSince(entry, logged));
-  };
+/** A record or a row concerns the unit that it names, and the `others`. An empty unit stands for none. */
+function passes(
+  { unit, patient }: z.infer<typeof filter>,
+  record: Parameters<Subscription['wants']>[0],
+  others: () => string[],
+): boolean {
+  if (patient.length > 0 && !patient.includes(record.patient ?? '')) return false;
+  return unit.length === 0 || shareUnit(unit, [record.unit ?? '']) || shareUnit(unit, others());
 }
 
 export interface Parts {
@@ -65,14 +64,12 @@ export function addRoutes(context: ServiceContext, { view, streams, boards, stat
   http.get('/api/board', STREAM, (_, reply) => boards.add(streams.begin(reply)));
 
   http.get('/api/snapshot', READ, (request): Snapshot => {
-    const { unit, patient } = parse(filter, request.query);
+    const query = parse(filter, request.query);
     const id = printId(
       view.feeds,
       view.feeds.map(({ next }) => next),
     );
-    const isWanted = (row: Patient): boolean =>
-      (patient.length === 0 || patient.includes(row.patient)) &&
-      (unit.length === 0 || shareUnit(unit, [row.unit ?? '', ...row.units]));
+    const isWanted = (row: Patient): boolean => passes(query, row, () => row.units);
     return { id, status: status(), patients: boards.rows(Date.now()).filter(isWanted) };
   });
 
@@ -98,11 +95,16 @@ export function addRoutes(context: ServiceContext, { view, streams, boards, stat
     const feeds = view.feeds.filter(({ topic }) => query.topic.includes(topic));
     const offsets = await startingOffsets(feeds, request.headers['last-event-id']?.toString() || query.after);
     const stream = streams.begin(reply, { 'last-event-id': printId(feeds, offsets) });
+    const wants: Subscription['wants'] = (record, logged) =>
+      passes(query, record, () => {
+        const entry = view.ward.entries.get(record.patient ?? '');
+        return entry ? unitsSince(entry, logged) : [];
+      });
     const delayedMs = options.delayedMinutes * MINUTE_MS;
     await serveSubscription(stream, {
       feeds,
       offsets,
-      wants: matcher(query, view.ward),
+      wants,
       delayedMs,
       letters: view.letters,
     });

@@ -3,8 +3,7 @@ import { bandOf } from '../alerts/bands';
 import type { Thresholds } from '../alerts/bands';
 import { quantile } from './metrics';
 import type { ObservedStay } from './observe';
-import { isAbnormal } from './tasks';
-import { FIRST_POTASSIUM_HOUR, POTASSIUM_LEAD_HOURS } from './truth';
+import { FIRST_POTASSIUM_HOUR, isAbnormal, POTASSIUM_LEAD_HOURS } from './truth';
 
 /** How one risk's alerts did. For mortality, outcomes and precision count stays. For potassium, results and raises. */
 export interface AlertFigures {

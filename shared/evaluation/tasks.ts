@@ -1,7 +1,14 @@
 import type { Direction, Risk } from '../../schemas/records';
 import type { Case } from './metrics';
 import { type ObservedStay, rowAt } from './observe';
-import { FIRST_POTASSIUM_HOUR, PAPER_LEAD_HOURS, POTASSIUM_HIGH, POTASSIUM_LEAD_HOURS, POTASSIUM_LOW } from './truth';
+import {
+  FIRST_POTASSIUM_HOUR,
+  isAbnormal,
+  PAPER_LEAD_HOURS,
+  POTASSIUM_HIGH,
+  POTASSIUM_LEAD_HOURS,
+  POTASSIUM_LOW,
+} from './truth';
 
 /** A moment of a stay at which a risk is judged: the row of its newest score, and what came to pass. */
 export interface Question {
@@ -23,10 +30,6 @@ const LONG_LEAD_HOURS = 12;
 const WEEK_HOURS = 7 * 24;
 
 const NEWS2: Task['baseline'] = { name: 'NEWS2', score: ({ trace }, row) => trace.news2[row] };
-
-export function isAbnormal(direction: Direction, value: number): boolean {
-  return direction === 'low' ? value < POTASSIUM_LOW : value > POTASSIUM_HIGH;
-}
 
 export function mortalityAt(hours: number): Task {
   return {

@@ -1,4 +1,4 @@
-import type { Bound, ClinicalEvent } from '../../schemas/records';
+import type { Bound, ClinicalEvent, Direction } from '../../schemas/records';
 import { DEATH, DISCHARGE, MOVEMENTS, POTASSIUM } from '../events/event';
 import type { PatientHistory } from '../history/history';
 import type { IcuTest } from '../stays/derive';
@@ -16,6 +16,10 @@ export const POTASSIUM_LEAD_HOURS = 1;
 
 /** The paper predicts the outcome this long after the last event that it uses. */
 export const PAPER_LEAD_HOURS = 24;
+
+export function isAbnormal(direction: Direction, value: number): boolean {
+  return direction === 'low' ? value < POTASSIUM_LOW : value > POTASSIUM_HIGH;
+}
 
 /** A stay in hindsight. */
 export interface TrueStay {
@@ -60,7 +64,7 @@ function liveDischarge(stay: Stay, record: PatientRecord): number | undefined {
 
 /** Whether a result such as `>6.5` or `<2` is abnormal whatever its true value. */
 function isPastLimit(number: number, bound: Bound): boolean {
-  return bound === 'above' || bound === 'at_least' ? number > POTASSIUM_HIGH : number < POTASSIUM_LOW;
+  return isAbnormal(bound === 'above' || bound === 'at_least' ? 'high' : 'low', number);
 }
 
 /** The potassium results that are known to be low, normal or high. */
